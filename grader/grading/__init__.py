@@ -1,0 +1,1 @@
+"""From a course and a class to stored results."""

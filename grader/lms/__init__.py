@@ -1,0 +1,1 @@
+"""Downloads, rosters and gradebooks of learning management systems."""
