@@ -1,0 +1,126 @@
+"""Lay out a Scatter on equal axes, in pixels. `templates/figures.html` turns the layout into SVG."""
+
+import math
+from collections import defaultdict
+
+from msgspec import Struct
+
+from grader.records import Scatter
+
+Point = tuple[float, float]
+
+SIDE = 260  # pixels along the longer axis
+MARGIN = 14
+DIGIT = 7  # the width of one character of a tick label
+MOST_SQUARES = 22
+LARGEST = 1e300  # beyond this, the distance between two points may overflow
+
+# Outlines that start from a point's own position. With five colours, 30 clusters all look different.
+SHAPES = [
+    "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0z",
+    "m0-6l5.5 10h-11z",
+    "m-4-4h8v8h-8z",
+    "m0-6l6 6-6 6-6-6z",
+    "m0 6l5.5-10h-11z",
+    "m-2-5.5h4v3.5h3.5v4h-3.5v3.5h-4v-3.5h-3.5v-4h3.5z",
+]
+COLOURS = 5
+CROSS = "m-6-6l12 12m0-12l-12 12"
+RING = "m-10 0a10 10 0 1 0 20 0a10 10 0 1 0-20 0z"
+
+
+class Stroke(Struct):
+    style: str  # CSS classes
+    path: str
+
+
+class Plot(Struct):
+    width: int
+    height: int
+    strokes: list[Stroke]  # back to front
+    x_labels: list[tuple[int, int, str]]
+    y_labels: list[tuple[int, int, str]]
+    left_out: int  # points and centres that are not finite, or too far away to draw
+
+
+def plot(figure: Scatter) -> Plot:
+    points = {i: point for i, point in enumerate(figure.points) if _finite(point)}
+    centers = _near({i: point for i, point in enumerate(figure.centers) if _finite(point)}, points)
+    step, columns, rows = _grid([*points.values(), *centers.values()] or [(0, 0)], list(points.values()))
+    square = SIDE // (max(len(columns), len(rows)) - 1)
+    x_names = {column: f"{column * step:.12g}" for column in columns}
+    y_names = {row: f"{row * step:.12g}" for row in rows}
+    x_room = DIGIT * max(map(len, x_names.values())) + 4
+    left = max(DIGIT * max(map(len, y_names.values())) + 10, x_room // 2)
+    right, bottom = left + square * (len(columns) - 1), MARGIN + square * (len(rows) - 1)
+    xs = {column: left + square * i for i, column in enumerate(columns)}
+    ys = {row: bottom - square * i for i, row in enumerate(rows)}
+
+    def at(point: Point) -> str:
+        x, y = point[0] / step - columns[0], point[1] / step - rows[0]
+        return f"M{left + square * x:.1f} {bottom - square * y:.1f}"
+
+    paths: defaultdict[str, list[str]] = defaultdict(list)
+    for column, x in xs.items():
+        paths["grid" if column else "grid zero"].append(f"M{x} {MARGIN}V{bottom}")
+    for row, y in ys.items():
+        paths["grid" if row else "grid zero"].append(f"M{left} {y}H{right}")
+    for i, point in points.items():
+        label = figure.labels[i] if i < len(figure.labels) else None
+        style = "point" if label is None else f"point c{label % COLOURS}"
+        paths[style].append(at(point) + SHAPES[(label or 0) % len(SHAPES)])
+    for i, point in centers.items():
+        paths["halo"].append(at(point) + CROSS)
+        paths[f"center c{i % COLOURS}" if figure.labels else "center"].append(at(point) + CROSS)
+    for ringed, among in (figure.ringed, points), (figure.ringed_centers, centers):
+        paths["ring"] += [at(among[i]) + RING for i in ringed if i in among]
+
+    return Plot(
+        width=right + max(MARGIN, x_room // 2),
+        height=bottom + 22,
+        strokes=[Stroke(style, "".join(parts)) for style, parts in paths.items() if parts],
+        x_labels=[(xs[i], bottom + 16, x_names[i]) for i in _labelled(columns, x_room / square)],
+        y_labels=[(left - 6, ys[i] + 4, y_names[i]) for i in _labelled(rows, 16 / square)],
+        left_out=len(figure.points) + len(figure.centers) - len(points) - len(centers),
+    )
+
+
+def _finite(point: Point) -> bool:
+    return abs(point[0]) < LARGEST and abs(point[1]) < LARGEST
+
+
+def _span(points: list[Point]) -> float:
+    return max(max(axis) - min(axis) for axis in zip(*points, strict=True))
+
+
+def _near(centers: dict[int, Point], points: dict[int, Point]) -> dict[int, Point]:
+    """The centres that can be shown without squeezing the points into a corner."""
+    data = list(points.values())
+    if not data or not (span := _span(data)):
+        return centers
+    return {i: center for i, center in centers.items() if math.dist(center, data[0]) <= 5 * span}
+
+
+def _grid(shown: list[Point], points: list[Point]) -> tuple[float, range, range]:
+    """The side of a square, and the multiples of it at which lines cross each axis."""
+    size = max(abs(value) for point in shown for value in point)
+    least = max((_span(shown) or size or 1) / MOST_SQUARES, size * 1e-10, 1 / LARGEST)
+    if all(value % 1 == 0 for point in points for value in point):
+        least = max(least, 1)
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= least)
+    ends = [
+        (math.floor(min(axis) / step - 0.5), math.ceil(max(axis) / step + 0.5))
+        for axis in zip(*shown, strict=True)
+    ]
+    shortest = max(high - low for low, high in ends) // 2
+    lines = []
+    for low, high in ends:
+        extra = max(0, shortest - (high - low) + 1) // 2
+        lines.append(range(low - extra, high + extra + 1))
+    return step, lines[0], lines[1]
+
+
+def _labelled(lines: range, squares_per_label: float) -> list[int]:
+    every = next((n for n in (1, 2, 5, 10) if n >= squares_per_label), 20)
+    return [line for line in lines if line % every == 0] or [lines[0]]

@@ -1,0 +1,53 @@
+"""The Jinja environment behind every page. Values are escaped, so what people typed stays text."""
+
+import hashlib
+from base64 import b64encode
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from grader import text
+from grader.reports import drawing
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+def render(template_name: str, **values: Any) -> str:
+    return text.printable(_environment().get_template(template_name).render(values))
+
+
+@cache
+def _environment() -> "Environment":
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(asset=_asset, asset_hash=_asset_hash)
+    environment.filters.update(
+        base64=_base64, number=text.number, plural=text.plural, shorten=text.shorten, plot=drawing.plot
+    )
+    return environment
+
+
+@cache
+def _asset(name: str) -> str:
+    return (TEMPLATES / name).read_text(encoding="utf-8")
+
+
+@cache
+def _asset_hash(name: str) -> str:
+    """How a Content-Security-Policy names the one style sheet or script that may run."""
+    return "sha256-" + _base64(hashlib.sha256(_asset(name).encode()).digest())
+
+
+def _base64(data: bytes) -> str:
+    return b64encode(data).decode()
