@@ -1,0 +1,174 @@
+"""Where each LMS's gradebook export keeps its students, and its marks."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from grader.lms.tables import Row, Table, parse_number, squash
+from grader.lms.times import lms_time
+
+# Headings, squashed. Of those that a table has, the first gives the id and the rest give aliases.
+_IDS = (
+    *("id", "studentid", "sid", "studentnumber", "idnumber", "userid", "username", "login", "netid"),
+    *("identifier", "githubusername", "github", "sisloginid", "sisuserid", "orgdefinedid"),
+    *("email", "emailaddress", "studentemail"),
+)
+_NAMES = ("name", "fullname", "studentname", "student")
+_FIRST_NAMES = ("firstname", "givenname", "first", "forename")
+_LAST_NAMES = ("lastname", "surname", "familyname", "last")
+_KNOWN = {*_IDS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES, "students", "section", "endoflineindicator"}
+
+
+@dataclass
+class Person:
+    row: Row
+    ids: list[str]  # the best first
+    name: str
+    submitted_at: datetime | None = None
+    locked: bool = False
+
+
+@dataclass
+class Column:
+    """A column that takes marks."""
+
+    index: int
+    title: str
+    maximum: str = ""  # as written
+
+
+@dataclass
+class Gradebook:
+    lms: str
+    table: Table
+    people: list[Person]
+    columns: list[Column]
+
+
+def read_gradebook(path: Path) -> Gradebook:
+    """Read an LMS's export, or any other table or list of students."""
+    table = Table(path, _KNOWN)
+    return next(filter(None, (reader(table) for reader in _READERS)), None) or _plain(table)
+
+
+def _canvas(table: Table) -> Gradebook | None:
+    number = table.column("id")
+    assignments = _matching(table, r"(?P<title>.*) \(\d+\)")
+    if (
+        number is None
+        or table.column("section") is None
+        or not (assignments or "sisloginid" in table.headings)
+    ):
+        return None
+    rows = [row for row in table.rows if row.cell(number)]
+    people = _people(table, rows, _columns(table, "sisloginid", "id", "sisuserid", "integrationid"))
+    for person in people:
+        person.ids.append(f"canvas:{person.row.cell(number)}")
+    # The row of maximums is the last of those with no id. Its label may be translated.
+    above = [row for row in table.rows if not row.cell(number) and row.cell(0)]
+    columns = [Column(i, match["title"], above[-1].cell(i) if above else "") for i, match in assignments]
+    people = [person for person in people if person.name not in ("Student, Test", "Test Student")]
+    return Gradebook("Canvas", table, people, columns)
+
+
+def _moodle(table: Table) -> Gradebook | None:
+    """The grading worksheet. Its headings are translated, so it is known by its shape."""
+    dates = _matching(table, r".+\(\D+\)")  # "Last modified (submission)", "Last modified (grade)"
+    numbers = [re.fullmatch(r"\D+(\d+)", row.cell(0)) for row in table.rows]
+    if not (table.rows and all(numbers) and (dates or table.rows[0].cell(0).startswith("Participant "))):
+        return None
+    grade = table.column("grade")
+    if grade is None or table.column("identifier") != 0:
+        # The maximum is the last number before the dates, and the grade stands just before it.
+        cells = table.rows[0].cells[: dates[0][0] if dates else 0]
+        maximums = [i for i, cell in enumerate(cells) if i > 1 and parse_number(cell) is not None]
+        if len(dates) < 2 or not maximums:
+            return None
+        grade = maximums[-1] - 1
+    people = []
+    for row, number in zip(table.rows, filter(None, numbers), strict=True):
+        emails = [cell for cell in row.cells[2:grade] if re.fullmatch(r"[^@\s]+@[^@\s]+", cell)]
+        ids = [*emails[:1], number[1], row.cell(table.column("idnumber")), f"moodle:{number[1]}"]
+        name = row.cell(table.column("fullname") or 1) if emails or "fullname" in table.headings else ""
+        submitted = lms_time(row.cell(dates[0][0])) if len(dates) > 1 else None
+        locked = row.cell(table.column("gradecanbechanged")) == "No"
+        people.append(Person(row, list(filter(None, ids)), name, submitted, locked))
+    maximum = table.rows[0].cell(table.column("maximumgrade") or grade + 1)
+    return Gradebook("Moodle", table, people, [Column(grade, table.header.cells[grade], maximum)])
+
+
+def _blackboard(table: Table) -> Gradebook | None:
+    found = _matching(table, r"(?P<title>.*) \[(?P<kind>[^][]*)\] ?\|\d+")
+    if not found:
+        return None
+    columns = [Column(i, match["title"], _first(r"\d[\d.,]*", match["kind"])) for i, match in found]
+    ids = _columns(table, "username", "studentid") or [2, 3]  # translated headings keep their places
+    return Gradebook("Blackboard", table, _people(table, table.rows, ids), columns)
+
+
+def _brightspace(table: Table) -> Gradebook | None:
+    if table.column("endoflineindicator", "orgdefinedid") is None:
+        return None
+    found = _matching(table, r"(?P<title>.*) Points Grade(?P<kind> <[^<>]*>)?")
+    columns = [Column(i, m["title"], _first(r"(?<=MaxPoints:)[\d.,]+", m["kind"] or "")) for i, m in found]
+    people = _people(table, table.rows, _columns(table, "username", "orgdefinedid", "email"))
+    return Gradebook("Brightspace", table, people, columns)
+
+
+def _plain(table: Table) -> Gradebook:
+    if not table.has_header:
+        rows = [
+            row for row in [table.header, *table.rows] if row.cell(0) and not row.cell(0).startswith("# ")
+        ]
+        people = [Person(row, [row.cell(0)], " ".join(filter(None, row.cells[1:]))) for row in rows]
+        return Gradebook("CSV", table, people, [])
+    ids = _columns(table, *_IDS)
+    names = _columns(table, *_NAMES[:-1], *_FIRST_NAMES, *_LAST_NAMES)
+    # `student` is the id, as in grades.csv, unless it is the only column that can be the name.
+    if names or not ids:
+        ids = _columns(table, "student", "students") + ids
+    ids = ids or [0]
+    columns = [
+        Column(i, re.sub(r"^Assignment: | \(Real\)$", "", heading))  # as Moodle's course gradebook has them
+        for i, heading in enumerate(table.header.cells)
+        if heading and i not in ids and squash(heading) not in _KNOWN
+    ]
+    return Gradebook("CSV", table, _people(table, table.rows, ids), columns)
+
+
+_READERS: list[Callable[[Table], Gradebook | None]] = [_canvas, _blackboard, _brightspace, _moodle]
+
+
+def _people(table: Table, rows: list[Row], id_columns: list[int]) -> list[Person]:
+    first, last, whole = table.column(*_FIRST_NAMES), table.column(*_LAST_NAMES), table.column(*_NAMES)
+    if whole in id_columns and table.headings[whole] == "student":
+        whole = None
+    people = []
+    for row in rows:
+        if len(row.cells) > len(table.headings) and any(row.cells[len(table.headings) :]):
+            message = (
+                f"there are more cells than headings. Put quotes around text with a `{table.separator}`."
+            )
+            raise table.error(row, message)
+        ids = list(dict.fromkeys(filter(None, (row.cell(i).lstrip("#") for i in id_columns))))
+        name = f"{row.cell(first)} {row.cell(last)}".strip() if first is not None else row.cell(whole)
+        if ids:
+            people.append(Person(row, ids, name))
+        elif name:
+            raise table.error(row, "this student has no id. Add one, or remove the row.")
+    return people
+
+
+def _columns(table: Table, *headings: str) -> list[int]:
+    return [table.headings.index(name) for name in headings if name in table.headings]
+
+
+def _matching(table: Table, pattern: str) -> list[tuple[int, re.Match[str]]]:
+    matches = ((i, re.fullmatch(pattern, cell[:500])) for i, cell in enumerate(table.header.cells))
+    return [(i, match) for i, match in matches if match]
+
+
+def _first(pattern: str, text: str) -> str:
+    return match[0] if (match := re.search(pattern, text)) else ""
