@@ -1,0 +1,50 @@
+"""`grader quiz`: a printable sheet and a blank answers file for each student."""
+
+from pathlib import Path
+
+import click
+
+from grader.commands.options import config_option
+from grader.errors import UsageError
+from grader.text import plural, printable
+
+
+@click.command("quiz")
+@click.argument("roster", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@config_option
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="quiz",
+    show_default=True,
+    help="The folder for the sheets.",
+)
+def command(roster: Path | None, config: Path, out: Path) -> None:
+    """Write each student's quiz sheet and blank answers file, and worked solutions for staff.
+
+    ROSTER is a list of ids, a CSV file or a gradebook export. The default is the course's roster.
+    """
+    from grader.grading.course import load_course
+    from grader.kinds import manual, quiz
+    from grader.lms.roster import course_roster, read_roster
+    from grader.reports.sheets import write_sheets
+    from grader.sandbox.host import Sandbox
+
+    course = load_course(config)
+    ids = [name for name, spec in course.specs.items() if isinstance(spec, quiz.Spec | manual.Spec)]
+    if not ids:
+        raise UsageError("This course has no quiz problems. Start one with `grader new`.")
+    people = read_roster(roster) if roster else course_roster(course.folder, course.config)
+    if people is None:
+        raise UsageError(
+            "There is no roster. Name a file with one id on each line: `grader quiz roster.csv`."
+        )
+    with Sandbox() as sandbox:
+        keys = course.keys(sandbox, ids)
+    write_sheets(out, course.config.title, keys, people.students)
+    report = f"""\
+Wrote {plural(len(keys), "question")} for {plural(len(people.students), "student")}.
+  Give each student their own folder in {out / "students"}
+  To print every sheet, open {out / "staff" / "all-sheets.html"}
+  Worked solutions are in {out / "staff" / "solutions"}"""
+    click.echo(printable(report))

@@ -1,0 +1,185 @@
+"""What the kinds with a typed answer share: finding it, checking its form, and a quiz for each student."""
+
+from __future__ import annotations
+
+import textwrap
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
+from math import floor, trunc
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import Meta
+
+from grader.kinds import base
+from grader.records import CaseResult, Detail, Flag, ProblemResult, Status
+from grader.submissions import answers
+from grader.submissions.typed import MAX_CHARACTERS, Unreadable, tidy
+from grader.text import digest, shorten
+
+if TYPE_CHECKING:
+    from grader.submissions.work import Work
+
+OWN_SHEET = "The numbers are different for each student. Yours are on your quiz sheet."
+SAMPLE_STUDENTS = [f"sample {number}" for number in range(1, 41)]
+
+
+class Dice:
+    """Random whole numbers that are the same on every machine and in every version of every library."""
+
+    def __init__(self, seed: str) -> None:
+        self._seed, self._throws, self._pool = seed, count(), 0
+
+    def below(self, limit: int) -> int:
+        if self._pool < limit << 32:
+            self._pool = int(digest(self._seed, str(next(self._throws))), 16)
+        self._pool, drawn = divmod(self._pool, limit)
+        return drawn
+
+
+def agrees(typed: Fraction, exact: Fraction, decimals: int) -> bool:
+    """Whether `typed` is `exact`, perhaps rounded or cut off after `decimals` places or more."""
+    error = abs(typed - exact)
+    if error == 0 or typed.denominator == exact.denominator == 1:
+        return error == 0
+    if error <= abs(exact) / 10**12:  # the noise in a float
+        return True
+    scale = next((10**places for places in range(decimals, 18) if 10**places % typed.denominator == 0), 0)
+    return scale > 0 and (error * scale * 2 <= 1 or typed * scale == trunc(exact * scale))
+
+
+def rounded(value: Fraction, decimals: int) -> Fraction:
+    """As by hand: a half goes away from zero."""
+    size = Fraction(floor(abs(value) * 10**decimals + Fraction(1, 2)), 10**decimals)
+    return size if value >= 0 else -size
+
+
+def blank_entry(problem: str, advice: str, skeleton: str = "") -> str:
+    """A problem's lines in a blank answers file."""
+    comments = [f"# {line}" for text in advice.split("\n") for line in textwrap.wrap(text, 96)]
+    return "\n".join([*comments, f"{problem}:{skeleton}"]) + "\n"
+
+
+@dataclass
+class Solution:
+    """The right answer to one student's question."""
+
+    typed: str  # as that student could type it
+    worked: Detail
+    facts: Any  # what the kind needs to mark an answer
+
+
+class Spec(base.Spec, kw_only=True):
+    practice: Annotated[bool, Meta(description="Put the answer in the kit, for `grader check`.")] = False
+
+    def quiz_heading(self, context: base.Context, varies: bool) -> dict[str, Any]:
+        """The fields that every quiz key has."""
+        if varies and not context.config.seed:
+            raise context.file.error(
+                "a quiz that differs by student needs a secret. Add `seed:` and a long random text to "
+                "config.yaml.",
+                "vary",
+            )
+        if varies and self.practice:
+            raise context.file.error(
+                "`practice` would put the secret seed in the kit. Remove it, or remove `vary`.", "practice"
+            )
+        seed = context.config.seed if varies else ""
+        return self.heading(context) | {"practice": self.practice, "varies": varies, "seed": seed}
+
+
+class Key(base.Key, kw_only=True):
+    practice: bool = False
+    varies: bool = False
+    seed: str = ""
+    form_only: bool = False  # the kit's key, which does not know the answer
+
+    def form(self) -> str:
+        """How to type an answer, with an example that says nothing about the right one."""
+        raise NotImplementedError
+
+    def read(self, text: str) -> Any:
+        """The answer in a tidy text. Raises Unreadable."""
+        raise NotImplementedError
+
+    def signature(self, answer: Any) -> str:
+        """Equal for answers that differ only in spelling, rounding, order or numbering."""
+        raise NotImplementedError
+
+    def solve(self, student: str) -> Solution:
+        raise NotImplementedError
+
+    def mark(self, answer: Any, solution: Solution) -> tuple[float, list[CaseResult]]:
+        """The share of the points, and the feedback."""
+        raise NotImplementedError
+
+    def variant(self, student: str) -> str:
+        """The seed of this student's own question."""
+        return digest(self.seed, student, self.id)
+
+    def mark_text(self, text: str, solution: Solution) -> tuple[float, list[CaseResult]]:
+        return self.mark(self.read(tidy(text)), solution)
+
+    def judge(self, work: Work) -> ProblemResult:
+        solution = None if self.form_only else self.solve(work.student)
+        result = self._judge(work, solution)
+        if solution:
+            result.solution = solution.worked
+        if solution and self.varies:
+            result.variant_signature = self.signature(self.read(tidy(solution.typed)))
+            if result.status == "passed":
+                result.signature = result.variant_signature
+        return result
+
+    def _judge(self, work: Work, solution: Solution | None) -> ProblemResult:
+        found = answers.find(work, self.id)
+        if not found:
+            return self._only("missing", 0, "no answer was found", answers.why_missing(work, self.id))
+        readable, refusals = [], []
+        for typed in found[: answers.MAX_FILES]:
+            try:
+                readable.append((typed, self.read(tidy(typed.text))))
+            except Unreadable as error:
+                refusals.append(f"{typed.where}: {error}\n{self.form()}")
+        if not readable:
+            result = self._only("unreadable", 0, "the answer could not be read", refusals[0])
+            result.work = shown(found[0].text)
+            return result
+        typed, answer = readable[0]
+        if solution:
+            result = self._own_quiz(work, answer, self.result(*self.mark(answer, solution)))
+        else:
+            result = self._only("unchecked", None, "the answer is well formed, and is marked after hand-in")
+        result.work, result.signature = shown(typed.text), self.signature(answer)
+        others = [other.where for other, value in readable if self.signature(value) != result.signature]
+        if found[0] is not typed:
+            others.append(found[0].where)
+        if others:
+            message = f"{self.id} has different answers. Marked {typed.where}, and not {others[0]}."
+            result.flags = [*result.flags, Flag("ambiguous", message)]
+        return result
+
+    def _own_quiz(self, work: Work, answer: Any, result: ProblemResult) -> ProblemResult:
+        """Withhold the mark if the sheet was printed for another id, since the mix-up may be ours."""
+        named = answers.named_student(work)
+        if not self.varies or result.status == "passed" or named in ("", work.student):
+            return result
+        share, _ = self.mark(answer, self.solve(named))
+        result = self._only("ungraded", None, "the answers file names another id, so staff will mark this")
+        message = (
+            f"The answers file of {work.student} says `student: {shorten(named, 60)}`. Against that id's "
+            f"quiz, {self.id} would earn {share:.0%}. Check whose sheet it was, and give a mark."
+        )
+        result.flags = [Flag("other id", message)]
+        return result
+
+    def _only(self, status: Status, share: float | None, summary: str, message: str = "") -> ProblemResult:
+        detail = Detail(message=shorten(message, 2000)) if message else None
+        return self.result(share, [CaseResult("answer", status, summary=summary, detail=detail)])
+
+
+def shown(text: str) -> str:
+    """Typed text, as reports show it."""
+    first, _, rest = text[: MAX_CHARACTERS + 1].partition("\n")
+    lines = [] if first.strip() in ("|", "|-", ">", ">-") else [first.strip()]
+    return shorten("\n".join([*lines, textwrap.dedent(rest)]).strip("\n"), MAX_CHARACTERS)
