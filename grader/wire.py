@@ -146,8 +146,10 @@ class _Encoder:
             case type():
                 return f"<class {value.__name__}>"
         if self.strict:
-            raise WireError(f"a {type(value).__name__} is not data")
-        return ["opaque", type(value).__name__]
+            raise WireError(
+                f"a {getattr(value, 'type_name', type(value).__name__)} is not data; use arrays, tables and plain values"
+            )
+        return ["opaque", value.type_name if type(value) is Opaque else type(value).__name__]
 
     def array(self, array: np.ndarray, depth: int) -> Any:
         if type(array) is not np.ndarray:

@@ -81,6 +81,7 @@ class Key(Struct, kw_only=True, tag_field="kind"):
     title: str
     prompt: str
     points: float
+    warnings: list[str] = []  # for the author; they cost no student anything
 
     def for_students(self) -> Self:
         """The key that goes in the kit, with nothing secret left in it."""

@@ -134,7 +134,11 @@ def _cells(name: str, data: bytes) -> list[tuple[str, str, str]]:
     except (ValueError, RecursionError):
         raise Unreadable("is not a whole notebook: it is cut short or damaged. Save it again") from None
     return [
-        (f"{name}, cell {number}", cell.cell_type, decode("".join(cell.source or "").encode(errors="replace")))
+        (
+            f"{name}, cell {number}",
+            cell.cell_type,
+            decode("".join(cell.source or "").encode(errors="replace")),
+        )
         for number, cell in enumerate(notebook.cells, 1)
     ]
 

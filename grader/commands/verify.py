@@ -1,0 +1,36 @@
+"""`grader verify`."""
+
+from pathlib import Path
+
+import click
+
+from grader.commands.options import config_option, only_option
+from grader.grading.course import load_course
+from grader.reports.terminal import say
+from grader.sandbox.host import Sandbox
+from grader.text import plural
+
+_LOOKS = {True: ("✓", None), False: ("✗", "red"), None: ("?", "yellow")}
+
+
+@click.command()
+@config_option
+@only_option
+def command(config: Path, only: str | None) -> None:
+    """Test the problems: references, alternatives, known mistakes, oracles, limits and mutants."""
+    failed = []
+    with Sandbox() as sandbox:
+        course = load_course(config)
+        keys = course.keys(sandbox, course.select(only))
+        for key in keys:
+            say(key.id, bold=True)
+            for finding in course.specs[key.id].verify(key, course.context(key.id, sandbox)):
+                symbol, color = _LOOKS[finding.ok]
+                say(f"{symbol} {finding.message}", 2, fg=color)
+                failed += [key.id] * (finding.ok is False)
+    if failed:
+        say(
+            f"\n{plural(len(failed), 'failure')}, in {', '.join(dict.fromkeys(failed))}.", fg="red", bold=True
+        )
+        raise SystemExit(1)
+    say(f"\n{plural(len(keys), 'problem')} verified.", fg="green", bold=True)

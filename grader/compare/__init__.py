@@ -1,0 +1,1 @@
+"""Comparing a student's value with the reference's, and showing the first difference."""

@@ -1,0 +1,93 @@
+"""Cluster labels up to renumbering, and labels with centres under one matching."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from grader.compare import values
+from grader.compare.describe import brief
+from grader.compare.numbers import as_array, is_missing, is_number
+from grader.compare.rules import Difference, Terms
+
+
+def same_labels(actual: Any, expected: Any, terms: Terms) -> dict[Any, Any]:
+    """Gives the reference's label for each of the student's."""
+    wanted = as_array(np.asarray(expected))
+    found = values.to_array(actual, wanted)
+    values.same_shape(found, wanted, terms)
+    theirs, ours = found.ravel().tolist(), wanted.ravel().tolist()
+    if not all(
+        isinstance(label, str) or (is_number(label) and not is_missing(label)) for label in _distinct(theirs)
+    ):
+        raise Difference("a label is missing, or is not a number", expected=wanted, actual=found)
+    matching: dict[Any, Any] = {}
+    pairs, taken = Counter(zip(theirs, ours, strict=True)), set()
+    for (their, our), _ in pairs.most_common():
+        if their not in matching and our not in taken:
+            matching[their] = our
+            taken.add(our)
+    if len(pairs) == len(matching):
+        return matching
+    marked = np.array([matching.get(their) != our for their, our in zip(theirs, ours, strict=True)])
+    kind = "a point is in the wrong cluster"
+    message = f"point {marked.argmax()} is in the wrong cluster ({marked.sum():,} of {marked.size:,} are)"
+    if len(set(theirs)) != len(set(ours)):
+        kind = "the number of clusters is wrong"
+        message = f"expected {len(set(ours))} clusters, got {len(set(theirs))}"
+    raise Difference(kind, message, wanted, found, marked.reshape(wanted.shape))
+
+
+def _distinct(labels: list[Any]) -> set[Any]:
+    try:
+        return set(labels)
+    except TypeError:
+        return {None}
+
+
+def same_clustering(actual: Any, expected: Any, terms: Terms) -> None:
+    """A tuple that holds centres (2-D), labels (1-D) and anything else, such as a count."""
+    if not isinstance(actual, (tuple, list)):
+        raise values.wrong_type(actual, expected)
+    values.same_length(actual, expected)
+    dimensions = [np.ndim(item) for item in expected]
+    centers_at, labels_at = dimensions.index(2), dimensions.index(1)
+    wanted = np.asarray(expected[centers_at])
+    part = "centres"
+    try:
+        found = values.to_array(actual[centers_at], wanted)
+        values.same_shape(found, wanted, terms)
+        part = "labels"
+        matching = same_labels(actual[labels_at], expected[labels_at], terms)
+        _number_the_centers(matching, len(wanted))
+        part = "centres"
+        _same_centers(found, wanted, {int(our): int(their) for their, our in matching.items()}, terms)
+        for position in sorted(set(range(len(expected))) - {centers_at, labels_at}):
+            part = f"the clusters are right, but item {position}"
+            values.same_value(actual[position], expected[position], terms)
+    except Difference as difference:
+        difference.within(part).kind = f"{part}: {difference.kind}"
+        raise
+
+
+def _number_the_centers(matching: dict[Any, Any], count: int) -> None:
+    for label in matching:
+        if isinstance(label, complex) or label not in range(count):
+            from_one = all(other in range(1, count + 1) for other in matching)
+            kind = "they count from 1, not from 0" if from_one else "one is not the position of a centre"
+            raise Difference(kind, f"{kind} (got {brief(label)}, with {count} centres)")
+
+
+def _same_centers(found: np.ndarray, wanted: np.ndarray, theirs: dict[int, int], terms: Terms) -> None:
+    spare = [row for row in range(len(wanted)) if row not in theirs.values()]
+    for our in sorted(set(range(len(wanted))) - theirs.keys()):  # centres that no point belongs to
+        theirs[our] = next((row for row in spare if values.agree(found[row], wanted[our], terms)), spare[0])
+        spare.remove(theirs[our])
+    in_their_order = wanted[sorted(theirs, key=theirs.__getitem__)]
+    try:
+        values.same_array(found, in_their_order, terms)
+    except Difference as difference:
+        if all(any(values.agree(row, center, terms) for row in found) for center in wanted):
+            difference.kind = "they are numbered differently from the labels"
+            difference.within(difference.kind)
+        raise

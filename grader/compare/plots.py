@@ -1,0 +1,58 @@
+"""matplotlib figures, by what they show. Only the kinds of content that the reference has are checked."""
+
+from typing import Any
+
+import numpy as np
+
+from grader.compare import values
+from grader.compare.clusters import same_labels
+from grader.compare.describe import brief
+from grader.compare.rules import Difference, Rules, Terms
+
+_PIXELS = Terms(Rules(atol=1.001 / 255))  # the same picture as floats or as bytes
+
+
+def same_plot(actual: Any, expected: Any, terms: Terms) -> None:
+    try:
+        found, wanted = list(actual["<axes>"]), expected["<axes>"]
+        if not found:
+            raise Difference("nothing was drawn")
+        if len(found) != len(wanted):
+            raise Difference(
+                "the number of plots is wrong", f"expected {len(wanted)} plots, got {len(found)}"
+            )
+        for their_axes, our_axes in zip(found, wanted, strict=True):
+            _same_axes(their_axes, our_axes, terms)
+    except (LookupError, TypeError, AttributeError, ValueError):  # not what our own capture sends
+        raise Difference("the result is not a plot") from None
+
+
+def _same_axes(found: dict[str, Any], wanted: dict[str, Any], terms: Terms) -> None:
+    for part, content in wanted.items():
+        if not len(content):
+            continue
+        if not len(found[part]):
+            raise Difference(f"the plot has no {part}")
+        try:
+            if part == "images":  # a later image covers an earlier one
+                values.same_array(found[part][-1], content[-1], _PIXELS)
+            elif part == "points":
+                _same_points(found[part], content, terms)
+            elif not isinstance(content, str):
+                values.same_items(found[part], content, terms)
+            elif found[part].casefold().split() != content.casefold().split():
+                raise Difference("the text is wrong", f"expected {brief(content)}, got {brief(found[part])}")
+        except Difference as difference:
+            difference.within(part).kind = f"{part}: {difference.kind}"
+            raise
+
+
+def _same_points(found: np.ndarray, wanted: np.ndarray, terms: Terms) -> None:
+    """In any order and any colours, so long as the colours group the points in the same way."""
+    found, wanted = (rows[np.lexsort(rows[:, :2].astype(np.float32).T[::-1])] for rows in (found, wanted))
+    values.same_array(found[:, :2], wanted[:, :2], terms)
+    if len(set(wanted[:, 2])) > 1:
+        try:
+            same_labels(found[:, 2], wanted[:, 2], terms)
+        except Difference:
+            raise Difference("the colours group them wrongly") from None

@@ -1,0 +1,58 @@
+"""The `compare:` section of a spec, and the way in to every comparison."""
+
+import pkgutil
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, field
+
+from grader.specs import Section
+
+# Each takes (actual, expected, rules) and raises Difference. They are imported on first use.
+COMPARISONS = {
+    "value": "grader.compare.values:same_value",
+    "unordered": "grader.compare.values:same_items",
+    "labels": "grader.compare.clusters:same_labels",
+    "clustering": "grader.compare.clusters:same_clustering",
+    "plot": "grader.compare.plots:same_plot",
+}
+
+
+class Rules(Section):
+    """How to compare. With none of these, the reference's type decides."""
+
+    method: Literal[tuple(COMPARISONS)] = field(name="as", default="value")  # type: ignore[valid-type]
+    rtol: Annotated[float, Meta(ge=0)] | None = None
+    atol: Annotated[float, Meta(ge=0)] | None = None
+    ignore: list[Literal["index", "row_order", "column_order"]] = []
+    exact: list[Literal["type", "dtype", "name"]] = []
+    function: Annotated[str, Meta(description="A function in compare.py, beside the spec.")] = ""
+
+
+@dataclass
+class Terms:
+    """The rules, as they apply to one input."""
+
+    rules: Rules
+    scale: float = 1  # of the input's numbers, at most 1: what counts as rounding noise around zero
+
+
+@dataclass(eq=False)
+class Difference(Exception):
+    kind: str  # shown even for a hidden case, so never a value, a label or a size
+    message: str = ""
+    expected: Any = None  # the parts to show side by side
+    actual: Any = None
+    marked: Any = None  # a boolean array of the cells that differ
+
+    def within(self, where: str) -> "Difference":
+        self.message = f"{where}: {self.message or self.kind}"
+        return self
+
+
+def compare(actual: Any, expected: Any, terms: Terms) -> Difference | None:
+    try:
+        pkgutil.resolve_name(COMPARISONS[terms.rules.method])(actual, expected, terms)
+    except Difference as difference:
+        return difference.with_traceback(None)
+    return None

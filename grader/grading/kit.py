@@ -1,0 +1,85 @@
+"""Checking one's own work against the visible cases, in a student kit or in the course itself."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from grader.errors import UsageError
+from grader.grading.course import KIT_KEY, AnyKey, load_course, read_config, select
+from grader.grading.marking import Marked, Marker
+from grader.records import FORMAT, Result, redact
+from grader.sandbox.host import Sandbox
+from grader.submissions.files import read_files
+from grader.submissions.submission import Refused
+
+
+class KitKey(msgspec.Struct):
+    """The content of one checks.msgpack."""
+
+    format: int
+    position: int
+    key: msgspec.Raw
+
+
+@dataclass
+class Kit:
+    title: str
+    marker: Marker
+
+    def check(self, path: Path, sandbox: Sandbox, only: str | None = None) -> Result:
+        try:
+            files = read_files(path)
+        except Refused as refusal:
+            raise UsageError(str(refusal)) from None
+        student = path.resolve().stem
+        return as_result(student, self.marker.mark(student, files, select(self.marker.ids, only), sandbox))
+
+
+def as_result(student: str, marked: Marked) -> Result:
+    result = Result(
+        student=student,
+        problems=marked.problems,
+        notes=marked.notes
+        + [
+            flag.message
+            for problem in marked.problems
+            for flag in problem.flags
+            if flag.kind in ("ambiguous", "fault")
+        ],
+        files=marked.files,
+        possible=round(sum(problem.points for problem in marked.problems), 4),
+        status="partial",
+    )
+    return redact(result, "feedback")
+
+
+def find_config(near: Path) -> Path:
+    """The config.yaml of the working folder, or else the nearest one above `near`."""
+    folders = [Path(), near, *near.resolve().parents]
+    found = (folder / "config.yaml" for folder in folders if (folder / "problems").is_dir())
+    return next(filter(Path.is_file, found), Path("config.yaml"))
+
+
+def load_kit(config_path: Path, sandbox: Sandbox) -> Kit:
+    paths = sorted(config_path.parent.glob(f"problems/*/{KIT_KEY}"))
+    if not paths:
+        course = load_course(config_path)
+        keys = [key.for_students() for key in course.keys(sandbox)]
+        return Kit(course.config.title, Marker(keys, list(course.specs), course.data))
+    keys = [
+        msgspec.msgpack.decode(stored.key, type=AnyKey)
+        for stored in sorted(map(_read, paths), key=lambda s: s.position)
+    ]
+    data = {file.name: file.read_bytes() for path in paths for file in path.parent.glob("data/*")}
+    return Kit(read_config(config_path)[0].title, Marker(keys, [key.id for key in keys], data))
+
+
+def _read(path: Path) -> KitKey:
+    try:
+        stored = msgspec.msgpack.decode(path.read_bytes(), type=KitKey)
+        if stored.format <= FORMAT and msgspec.msgpack.decode(stored.key, type=AnyKey):
+            return stored
+    except ValueError:
+        pass
+    raise UsageError(f"{path} is damaged, or needs another version of the grader. Get the kit again.")

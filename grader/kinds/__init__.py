@@ -1,0 +1,7 @@
+"""The kinds of problem. Each module has a Spec and a Key, as `base` describes."""
+
+from typing import Any
+
+from grader.kinds import answer, code, kmeans_by_hand, manual
+
+KINDS: dict[str, Any] = {"code": code, "answer": answer, "kmeans-by-hand": kmeans_by_hand, "manual": manual}

@@ -1,0 +1,301 @@
+"""Building the key: inputs from `given`, and outputs from the reference, run as any submission is."""
+
+import ast
+import contextlib
+import inspect
+import pkgutil
+import re
+import traceback
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec.structs import replace
+
+from grader import wire
+from grader.compare.describe import as_code, brief
+from grader.errors import UsageError
+from grader.kinds.authors import names_in, run_given
+from grader.kinds.base import Context
+from grader.kinds.code import explaining, hints
+from grader.kinds.code.comparing import agrees_with_oracle, comparison_function, difference_of
+from grader.kinds.code.key import Case, Key, Trial
+from grader.kinds.code.running import run_code
+from grader.kinds.code.spec import Spec
+from grader.records import CaseResult, Detail
+from grader.sandbox.protocol import Outcome
+from grader.submissions.slicing import upstream
+from grader.submissions.sources import Unreadable, parse, read_source
+from grader.submissions.work import Work, defined
+from grader.text import closest, decode
+
+CPU_SECONDS, MEMORY_MB = 5, 1024
+_PASTEABLE = 4000  # bytes of input that are still worth printing as code
+_MISTAKES_UP_TO = 300_000  # bytes of input and output on which mistakes are run
+
+
+def build(spec: Spec, context: Context) -> Key:
+    builder = _Builder(spec, context)
+    key = builder.draft()
+    builder.add_reference(key)
+    builder.add_second_opinions(key)
+    builder.add_mistakes(key)
+    return key
+
+
+def solution_of(context: Context) -> str:
+    path = context.folder / "solution.py"
+    if not path.is_file():
+        raise context.file.error("solution.py is missing. Put the reference solution beside this file.")
+    return decode(path.read_bytes())
+
+
+def attempt(key: Key, code: str, context: Context) -> Work:
+    """Run `code` as a submission."""
+    work = Work("", {"solution.py": code.encode()}, [key.id])
+    run_code(work, [key], context.data, context.sandbox)
+    return work
+
+
+class _Builder:
+    def __init__(self, spec: Spec, context: Context) -> None:
+        self.spec, self.context, self.error = spec, context, context.file.error
+        self.solution = solution_of(context)
+        path = context.file.path.with_name("solution.py")
+        try:
+            self.source = read_source("solution.py", self.solution.encode())
+        except Unreadable as error:
+            raise UsageError(f"{path} {error}.") from None
+        for broken in self.source.broken:
+            raise UsageError(f"{path.parent / broken.where}: {broken.message}. Fix the syntax.")
+        self.expectations: dict[int, bytes] = {}  # by the id of the trial
+
+    @contextlib.contextmanager
+    def blaming(self, *keys: Any) -> Iterator[None]:
+        """Report what the author's code raises at the line of the spec that ran it."""
+        try:
+            yield
+        except UsageError:
+            raise
+        except (Exception, SystemExit) as error:
+            lines = [
+                n for f, n in traceback.walk_tb(error.__traceback__) if f.f_code.co_filename == "solution.py"
+            ]
+            where = f" at solution.py, line {lines[-1]}" if lines else ""
+            what = next(key for key in reversed(keys) if isinstance(key, str))
+            raise self.error(f"`{what}` failed{where}: {type(error).__name__}: {error}", *keys) from None
+
+    def evaluate(self, code: str, seed: object, inputs: dict[str, Any] | None = None) -> dict[str, Any]:
+        return run_given(code, solution=self.solution, seed=seed, folder=self.context.folder, inputs=inputs)
+
+    def draft(self) -> Key:
+        spec, limits = self.spec, (self.spec.limits, self.context.config.limits)
+        cases, trials = [], []
+        for position in range(len(spec.cases)):
+            case, inputs = self._case(position)
+            cases.append(case)
+            trials += sorted(self._trials(position, inputs), key=lambda trial: len(trial.inputs))
+        for name in set(spec.unchanged) - {name for case in spec.cases for name in names_in(case.given)[0]}:
+            raise self.error(f"no case sets `{name}`. List the inputs by their names.", "unchanged")
+        compare_file = self.context.folder / "compare.py"
+        key = Key(
+            **spec.heading(self.context),
+            cases=cases,
+            trials=trials,
+            cpu_seconds=limits[0].cpu_seconds or limits[1].cpu_seconds or CPU_SECONDS,
+            memory_mb=limits[0].memory_mb or limits[1].memory_mb or MEMORY_MB,
+            require={self._target(name, "require"): name for name in spec.require},
+            forbid={self._target(name, "forbid"): name for name in spec.forbid},
+            unchanged=spec.unchanged,
+            compare_source=decode(compare_file.read_bytes()) if compare_file.is_file() else "",
+            oracle=spec.oracle.name if spec.oracle else "",
+        )
+        for name in filter(None, (case.rules.function for case in cases)):
+            with self.blaming("compare"):
+                if f"def {name}(" not in key.compare_source:
+                    raise self.error(
+                        f"write `def {name}(actual, expected, inputs)` in compare.py.", "compare"
+                    )
+                comparison_function(key, name)
+        makers = upstream(self.source.statements, key.names)
+        key.solution = "\n\n".join(statement.text for statement in makers)
+        key.starter = "\n\n\n".join(self._starter(name) for name in key.names)
+        return key
+
+    def _case(self, position: int) -> tuple[Case, list[str]]:
+        case = self.spec.cases[position]
+        call, at = (case.call, ("cases", position, "call")) if case.call else (self.spec.call, ("call",))
+        with self.blaming(*at):
+            mentioned = names_in(ast.unparse(ast.parse(call.strip(), mode="eval")))[1]
+        with self.blaming("cases", position, "given"):
+            inputs = mentioned & names_in(case.given)[0]
+        names = sorted(mentioned - inputs & defined(self.source))
+        imports = [
+            ast.unparse(statement.node)
+            for statement in self.source.statements
+            if statement.facts.imports and statement.facts.binds & (mentioned - inputs - {*names, "np", "pd"})
+        ]
+        if not names:
+            known = defined(self.source)
+            guess = next(filter(None, (closest(name, known) for name in sorted(mentioned - inputs))), None)
+            fix = f"Did you mean `{guess}`?" if guess else "Define the graded name there."
+            raise self.error(f"`{call.strip()}` uses nothing that solution.py defines. {fix}", *at)
+        rules = case.compare or self.spec.compare
+        built = Case(
+            case.name, call.strip(), names, "\n".join(imports), rules, case.raises, case.hidden, case.weight
+        )
+        return built, sorted(inputs, key=lambda name: re.search(rf"\b{name}\b", call).start())  # type: ignore[union-attr]
+
+    def _trials(self, position: int, names: list[str]) -> Iterator[Trial]:
+        case, context = self.spec.cases[position], self.context
+        stands_alone = names_in(case.given)[1].isdisjoint({"rng", *self._solution_names()}) and (
+            "random" not in case.given
+        )
+        for repeat in range(case.repeat):
+            seed = (context.config.seed, context.id, case.name, repeat)
+            with self.blaming("cases", position, "given"):
+                variables = self.evaluate(case.given, seed)
+                inputs = {name: variables[name] for name in names}
+                encoded = wire.encode(inputs, strict=True)
+            as_typed = stands_alone or len(encoded) > _PASTEABLE
+            lines = [f"{name} = {as_code(value)}" for name, value in inputs.items()] if not as_typed else []
+            trial = Trial(
+                position, encoded, case.given.strip() if as_typed else "\n".join(lines), _scale(inputs)
+            )
+            if case.expect:
+                with self.blaming("cases", position, "expect"):
+                    expected = self.evaluate(f"_ = ({case.expect}\n)", seed, variables)["_"]
+                    self.expectations[id(trial)] = wire.encode(expected, strict=True)
+            yield trial
+
+    def _solution_names(self) -> set[str]:
+        return {name for statement in self.source.statements for name in statement.facts.binds} - {"np", "pd"}
+
+    def _target(self, dotted: str, field: str) -> str:
+        """`pandas.DataFrame.apply` as "pandas:DataFrame.apply"."""
+        root, *rest = dotted.split(".")
+        parts = [{"np": "numpy", "pd": "pandas"}.get(root, root), *rest]
+        try:
+            found = [pkgutil.resolve_name(".".join(parts[: n + 1])) for n in range(len(parts))]
+        except (ImportError, AttributeError, ValueError):
+            message = f"cannot find `{dotted}`. Write the full name, such as pandas.DataFrame.apply."
+            raise self.error(message, field) from None
+        modules = sum(map(inspect.ismodule, found))
+        return f"{'.'.join(parts[:modules])}:{'.'.join(parts[modules:])}"
+
+    def _starter(self, name: str) -> str:
+        match [statement.node for statement in self.source.statements if name in statement.facts.binds][-1:]:
+            case [ast.FunctionDef(args=arguments)]:
+                return f"def {name}({ast.unparse(arguments)}):\n    ..."
+            case [ast.ClassDef()]:
+                return f"class {name}:\n    ..."
+        return f"{name} = ..."
+
+    def add_reference(self, key: Key) -> None:
+        work = attempt(key, self.solution, self.context)
+        for trial, outcome in zip(key.trials, work.memo["run"].outcomes[key.id], strict=True):
+            case, at = key.cases[trial.case], ("cases", trial.case)
+            if outcome.status == "raised" and case.raises in outcome.error:
+                continue
+            if outcome.status != "returned" or case.raises:
+                raise self.error(f"on `{case.name}`, the reference {_trouble(outcome, case, key, work)}", *at)
+            with self.blaming(*at, "call"):
+                _check_reference(wire.decode(outcome.value), case)
+            trial.expected = outcome.value
+            with self.blaming(*at, "expect"):
+                expectation = self.expectations.get(id(trial))
+                if expectation and (difference := difference_of(key, trial, trial.expected, expectation)):
+                    found = difference.message or difference.kind
+                    raise self.error(
+                        f"the reference disagrees with `expect` ({found}). Fix one.", *at, "expect"
+                    )
+        for result in key.judge(work).cases:  # it must keep its own rules
+            if result.status != "passed":
+                raise self.error(f"the reference fails `{result.name}`: {result.summary}.", "cases")
+        key.memo.clear()
+
+    def add_second_opinions(self, key: Key) -> None:
+        for trial in key.trials if self.spec.oracle else []:
+            case = self.spec.cases[trial.case]
+            if case.call or case.raises or self.spec.oracle is None:
+                continue
+            with self.blaming("oracle"):
+                opinion = self.evaluate(f"_ = ({self.spec.oracle.call}\n)", 0, wire.decode(trial.inputs))["_"]
+                if opinion is None:
+                    continue
+                if agrees_with_oracle(
+                    key, trial, trial.expected, encoded := wire.encode(opinion, strict=True)
+                ):
+                    trial.second_opinion = encoded
+                elif (
+                    warning := f"{key.oracle} disagrees with the reference on `{case.name}`"
+                ) not in key.warnings:
+                    key.warnings.append(warning)
+
+    def add_mistakes(self, key: Key) -> None:
+        small = [trial for trial in key.trials if len(trial.inputs) + len(trial.expected) < _MISTAKES_UP_TO]
+        for trial in small:
+            trial.slips = {}
+        for position, mistake in enumerate(self.spec.mistakes):
+            for code in mistake.code:
+                with self.blaming("mistakes", position, "code"):
+                    parse(code)
+                work = attempt(replace(key, trials=small), f"{self.solution}\n{code}", self.context)
+                for trial, outcome in zip(small, work.memo["run"].outcomes[key.id], strict=True):
+                    self._add_slip(key, trial, outcome)
+                key.hints.append(mistake.hint.strip())
+        for position, code in enumerate(self.spec.alternatives):
+            with self.blaming("alternatives", position):
+                parse(code)
+
+    def _add_slip(self, key: Key, trial: Trial, outcome: Outcome) -> None:
+        slip = hints.slip_of(key, outcome)
+        if key.cases[trial.case].raises in outcome.error:
+            return
+        with self.blaming("compare"):
+            if slip.value and trial.expected and not difference_of(key, trial, slip.value, trial.expected):
+                if not slip.broken_rules:
+                    return
+                slip.value = trial.expected
+        trial.slips = {**(trial.slips or {}), len(key.hints): slip}
+
+
+def _trouble(outcome: Outcome, case: Case, key: Key, work: Work) -> str:
+    if outcome.status == "returned":
+        return f"did not raise {case.raises}."
+    what = (
+        f"raised {explaining.exception(outcome)}"
+        if outcome.status == "raised"
+        else f"failed ({outcome.status})"
+    )
+    detail = Detail(outcome.message if outcome.status != "raised" else "")
+    explaining.explain(CaseResult("", "fault", detail=detail), outcome, case.names, key, work)
+    text = " ".join([what, *(f"at {line.where}" for line in detail.traceback[-1:]), detail.message.strip()])
+    unlisted = re.search("FileNotFoundError|PermissionError", text)
+    return text.strip() + (" (list the files that it reads under `data:`)" if unlisted else "")
+
+
+def _check_reference(value: Any, case: Case) -> None:
+    wire.encode(value, strict=True)
+    if case.rules.method == "plot" and not value["<axes>"]:
+        raise ValueError("the reference draws nothing")
+    if case.rules.method == "clustering" and not {1, 2} <= {np.ndim(item) for item in value}:
+        raise ValueError(
+            f"a clustering holds 2-D centres and 1-D labels, and the reference gave {brief(value)}"
+        )
+    if case.rules.method in ("unordered", "labels"):
+        len(value)
+
+
+def _scale(inputs: dict[str, Any]) -> float:
+    """The size of the input's floats, if they are all small."""
+    tables = [
+        pd.DataFrame(v).select_dtypes(float) if isinstance(v, (pd.Series, pd.DataFrame)) else v
+        for v in inputs.values()
+    ]
+    arrays = [np.asarray(table) for table in tables if isinstance(table, (np.ndarray, pd.DataFrame, float))]
+    sizes = [
+        np.abs(array).max(initial=0, where=np.isfinite(array)) for array in arrays if array.dtype.kind == "f"
+    ]
+    return float(min(1, max(sizes, default=0) or 1))

@@ -1,0 +1,51 @@
+"""Recognising a known mistake by its outputs. Hints never change marks."""
+
+from grader.kinds.code.comparing import difference_of
+from grader.kinds.code.explaining import exception
+from grader.kinds.code.key import Key, Slip, Trial
+from grader.sandbox.protocol import Outcome
+
+
+def slip_of(key: Key, outcome: Outcome) -> Slip:
+    broken = [*(key.forbid.keys() & outcome.calls), *(key.require.keys() - set(outcome.calls))]
+    raised = exception(outcome) if outcome.status == "raised" else ""
+    return Slip(outcome.value, raised, sorted(broken + ["unchanged"] * bool(outcome.inputs_after)))
+
+
+def best_hint(key: Key, outcomes: list[Outcome], failed: set[int]) -> tuple[str, set[int]]:
+    """The hint of the mistake that is most like the student's work, and the cases that it explains.
+
+    A mistake explains a case if it goes wrong there exactly as the student does. It must explain at least
+    half of the cases that either of them fails.
+    """
+    best, hint, cases = (0.5, 0), "", set[int]()
+    tried = [(t, slip_of(key, o)) for t, o in zip(key.trials, outcomes, strict=True) if t.slips is not None]
+    for number, candidate in enumerate(key.hints if failed else []):
+        fails = {trial.case for trial, _ in tried if number in (trial.slips or ())}
+        either = fails | (failed & {trial.case for trial, _ in tried})
+        explained = fails & failed
+        for trial, slip in tried:
+            if not explained or len(explained) < best[0] * len(either):
+                break
+            if trial.case in explained and not _alike(key, trial, slip, (trial.slips or {}).get(number)):
+                explained.remove(trial.case)
+        if explained and (likeness := (len(explained) / len(either), len(explained))) > best:
+            best, hint, cases = likeness, candidate, explained
+    return hint, cases
+
+
+def _alike(key: Key, trial: Trial, student: Slip, mistake: Slip | None) -> bool:
+    if mistake is None:  # it gets this input right
+        return bool(key.cases[trial.case].raises) or _same(key, trial, student.value, trial.expected)
+    if mistake.exception or student.exception:
+        return mistake.exception == student.exception
+    right_value = mistake.value == trial.expected
+    breaks_the_same = set(student.broken_rules) >= set(mistake.broken_rules)
+    return _same(key, trial, student.value, mistake.value) and (breaks_the_same or not right_value)
+
+
+def _same(key: Key, trial: Trial, actual: bytes, expected: bytes) -> bool:
+    try:
+        return bool(actual and expected) and difference_of(key, trial, actual, expected) is None
+    except Exception:  # a mistake's output may be anything, and a hint is never worth a fault
+        return False

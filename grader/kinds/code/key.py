@@ -1,0 +1,83 @@
+"""The answer key of a code problem."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.compare.rules import Rules
+from grader.kinds import base
+from grader.records import ProblemResult
+
+if TYPE_CHECKING:
+    from grader.submissions.work import Work
+
+
+class Case(Struct):
+    name: str
+    call: str
+    names: list[str]  # that the call takes from the submission
+    imports: str  # that the call needs, from solution.py
+    rules: Rules
+    raises: str
+    hidden: bool
+    weight: float
+
+
+class Slip(Struct, omit_defaults=True):
+    """What a known mistake does on one input that it gets wrong."""
+
+    value: bytes = b""
+    exception: str = ""  # its class and message
+    broken_rules: list[str] = []
+
+
+class Trial(Struct):
+    """One repeat of a case."""
+
+    case: int
+    inputs: bytes
+    given: str  # the inputs, as code to paste
+    scale: float
+    expected: bytes = b""
+    second_opinion: bytes = b""
+    slips: dict[int, Slip] | None = None  # by position in `hints`; None if mistakes were not run here
+
+
+class Key(base.Key, tag="code", dict=True):
+    cases: list[Case]
+    trials: list[Trial]  # the smallest input of each case first
+    cpu_seconds: float
+    memory_mb: int
+    require: dict[str, str]  # watched target to the name that the author wrote
+    forbid: dict[str, str]
+    unchanged: list[str]
+    compare_source: str
+    oracle: str
+    hints: list[str] = []
+    starter: str = ""
+    solution: str = ""
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for case in self.cases for name in case.names))
+
+    @cached_property
+    def memo(self) -> dict[Any, Any]:
+        """What is the same for every student, or for all who give one answer."""
+        return {}
+
+    def for_students(self) -> Self:
+        """Hidden cases keep only their name and weight, so that a check can say that they remain."""
+        cases = [
+            replace(case, call="", names=[], imports="", rules=Rules(), raises="") if case.hidden else case
+            for case in self.cases
+        ]
+        trials = [trial for trial in self.trials if not self.cases[trial.case].hidden]
+        return replace(self, cases=cases, trials=trials, solution="", warnings=[])
+
+    def judge(self, work: "Work") -> ProblemResult:
+        from grader.kinds.code.judging import judge
+
+        return judge(self, work)

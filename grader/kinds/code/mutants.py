@@ -1,0 +1,70 @@
+"""Small wrong changes to a reference solution. One that no case catches shows where the cases are weak."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from grader.submissions.slicing import upstream
+from grader.submissions.sources import read_source
+
+_OPERATORS: dict[type, list[type]] = {
+    ast.Lt: [ast.LtE, ast.Gt],
+    ast.LtE: [ast.Lt, ast.GtE],
+    ast.Gt: [ast.GtE, ast.Lt],
+    ast.GtE: [ast.Gt, ast.LtE],
+    ast.Eq: [ast.NotEq],
+    ast.NotEq: [ast.Eq],
+    ast.Add: [ast.Sub],
+    ast.Sub: [ast.Add],
+    ast.Mult: [ast.Add],
+    ast.Div: [ast.FloorDiv],
+    ast.FloorDiv: [ast.Div],
+    ast.Pow: [ast.Mult],
+    ast.BitAnd: [ast.BitOr],
+    ast.BitOr: [ast.BitAnd],
+    ast.And: [ast.Or],
+    ast.Or: [ast.And],
+}
+_PAIRS = "min:max argmin:argmax idxmin:idxmax any:all mean:median head:tail isna:notna nsmallest:nlargest"
+_NAMES = {a: b for pair in _PAIRS.split() for a, b in (pair.split(":"), pair.split(":")[::-1])} | {
+    "sum": "max"
+}
+
+
+def mutants(solution: str, names: list[str]) -> Iterator[tuple[str, str]]:
+    """A description and the whole changed source, for the statements that make `names`."""
+    statements = read_source("solution.py", solution.encode()).statements
+    for statement in upstream(statements, names):
+        for node in ast.walk(statement.node):
+            for field, value in _changes(node):
+                before, original = _show(node, statement.node), getattr(node, field)
+                setattr(node, field, value)
+                change = f"line {node.lineno}: `{before}` → `{_show(node, statement.node)}`"  # type: ignore[attr-defined]
+                source = "\n".join(ast.unparse(each.node) for each in statements)
+                setattr(node, field, original)
+                yield change, source
+
+
+def _changes(node: ast.AST) -> list[tuple[str, Any]]:
+    match node:
+        case ast.Compare(ops=[operator]):
+            return [("ops", [other()]) for other in _OPERATORS.get(type(operator), [])]
+        case ast.BinOp(op=operator) | ast.BoolOp(op=operator) | ast.AugAssign(op=operator):
+            return [("op", other()) for other in _OPERATORS.get(type(operator), [])]
+        case ast.Attribute(attr=name) if name in _NAMES:
+            return [("attr", _NAMES[name])]
+        case ast.Name(id=name) if name in ("min", "max", "any", "all"):
+            return [("id", _NAMES[name])]
+        case ast.Constant(bool(value)):
+            return [("value", not value)]
+        case ast.Constant(int(value) | float(value)):  # this also swaps axis=0 and axis=1
+            return [("value", value - 1 if value == 1 else value + 1)]
+    return []
+
+
+def _show(node: ast.AST, root: ast.AST) -> str:
+    """A lone constant or name is shown with what surrounds it."""
+    if isinstance(node, (ast.Constant, ast.Name)):
+        node = next(parent for parent in ast.walk(root) if node in ast.iter_child_nodes(parent))
+    text = ast.unparse(node).partition("\n")[0]
+    return text if len(text) <= 60 else "…" + text[-59:]

@@ -1,0 +1,103 @@
+"""What the `problem.yaml` of a code problem may hold."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from msgspec import Meta, field
+
+from grader.compare.rules import Rules
+from grader.config import Limits
+from grader.kinds import base
+from grader.kinds.code.key import Key
+from grader.specs import Section
+
+_YAML = """\
+kind: code
+title: The range of each column
+prompt: Write `NAME(df)`, which returns each column's largest value minus its smallest.
+points: 2
+call: NAME(df)
+cases:
+  - name: a small table
+    given: |
+      df = pd.DataFrame({"x": [0, 1, 4], "y": [10, 3, 5]})
+    expect: |
+      pd.Series({"x": 4, "y": 7})
+  - name: random tables
+    given: df = pd.DataFrame(rng.normal(size=(8, 3)), columns=list("abc"))
+    repeat: 5
+    hidden: true
+mistakes:
+  - hint: With axis=1 you get one value for each row. You need one for each column.
+    code: |
+      def NAME(df):
+          return df.max(axis=1) - df.min(axis=1)
+"""
+
+
+class Case(Section):
+    name: str
+    given: Annotated[str, Meta(description="Python that sets the call's inputs.")] = ""
+    call: Annotated[str, Meta(description="In place of the problem's call.")] = ""
+    expect: Annotated[str, Meta(description="What the reference must give.")] = ""
+    raises: Annotated[str, Meta(description="The exception that the call must raise.")] = ""
+    repeat: Annotated[int, Meta(ge=1, le=1000)] = 1
+    hidden: bool = False
+    weight: Annotated[float, Meta(gt=0)] = 1
+    compare: Rules | None = None
+
+    def __post_init__(self) -> None:
+        if self.expect and self.raises:
+            raise ValueError("a case has `expect` or `raises`, not both. Remove one.")
+
+
+class Oracle(Section):
+    """A second opinion on the reference. It gives None where it has none."""
+
+    call: str
+    name: str = "scikit-learn"
+
+
+class Mistake(Section):
+    """Wrong code, run after solution.py. A student with the same outputs gets the hint."""
+
+    hint: str
+    code: Annotated[list[str], Meta(min_length=1)]
+
+
+class Spec(base.Spec, tag="code"):
+    call: Annotated[str, Meta(description="One expression, such as row_score(df).")] = ""
+    cases: list[Case] = []
+    compare: Rules = field(default_factory=Rules)
+    oracle: Oracle | None = None
+    require: Annotated[list[str], Meta(description="Such as pandas.DataFrame.apply.")] = []
+    forbid: Annotated[list[str], Meta(description="Such as sklearn.cluster.KMeans.")] = []
+    unchanged: Annotated[list[str], Meta(description="Inputs that the call must leave as they are.")] = []
+    data: Annotated[list[str], Meta(description="Files that students' code may read.")] = []
+    limits: Limits = field(default_factory=Limits)
+    mistakes: list[Mistake] = []
+    alternatives: Annotated[list[str], Meta(description="Right code, run after solution.py.")] = []
+
+    template = {"problem.yaml": _YAML, "solution.py": "def NAME(df):\n    return df.max() - df.min()\n"}
+
+    def __post_init__(self) -> None:
+        self.cases = self.cases or [Case("the result")]
+        names = [case.name for case in self.cases]
+        for case in self.cases:
+            if not (case.call or self.call):
+                raise ValueError("`call` is missing. Add one expression, such as `call: row_score(df)`.")
+            if names.count(case.name) > 1:
+                raise ValueError(f"two cases are named `{case.name}`. Rename one.")
+
+    def data_files(self) -> list[str]:
+        return self.data
+
+    def build(self, context: base.Context) -> Key:
+        from grader.kinds.code.building import build
+
+        return build(self, context)
+
+    def verify(self, key: Any, context: base.Context) -> Iterator[base.Finding]:
+        from grader.kinds.code.verifying import verify
+
+        return verify(self, key, context)

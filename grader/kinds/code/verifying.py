@@ -1,0 +1,111 @@
+"""Testing a code problem as software is tested: with right, wrong and mutated solutions."""
+
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+
+from msgspec.structs import replace
+
+from grader.kinds.base import Context, Finding
+from grader.kinds.code.building import attempt, build, solution_of
+from grader.kinds.code.comparing import difference_of
+from grader.kinds.code.key import Key
+from grader.kinds.code.mutants import mutants
+from grader.kinds.code.spec import Spec
+from grader.records import CaseResult, ProblemResult
+from grader.text import plural, shorten
+
+MOST_MUTANTS = 100
+_ROOM = 4  # right solutions must fit in this part of the time limit, and in half of the memory
+
+
+def verify(spec: Spec, key: Key, context: Context) -> Iterator[Finding]:
+    solution = solution_of(context)
+
+    def mark(code: str, key: Key = key) -> ProblemResult:
+        return key.judge(attempt(key, code, context))
+
+    started = time.perf_counter()
+    reference = mark(solution)
+    seconds = time.perf_counter() - started
+    yield _full_marks("the reference", reference)
+    with ThreadPoolExecutor(3) as pool:
+        rights = [solution, *(f"{solution}\n{code}" for code in spec.alternatives)]
+        tight = replace(key, cpu_seconds=key.cpu_seconds / _ROOM, memory_mb=key.memory_mb // 2)
+        cramped = list(pool.map(lambda code: mark(code, tight), rights))
+        for number, (code, result) in enumerate(zip(rights[1:], cramped[1:], strict=True), 1):
+            yield _full_marks(f"alternative {number}", mark(code) if _hit_a_limit(result) else result)
+        wrongs = [(mistake.hint.strip(), code) for mistake in spec.mistakes for code in mistake.code]
+        results = pool.map(lambda wrong: mark(f"{solution}\n{wrong[1]}"), wrongs)
+        yield from (_caught(hint, result) for (hint, _), result in zip(wrongs, results, strict=True))
+        yield from _oracle(key)
+        yield _repeatable(key, build(replace(spec, mistakes=[], oracle=None), context))
+        yield _room(key, cramped)
+        # Mutants loop for ever now and then, so they get little time.
+        quick = replace(key, cpu_seconds=min(key.cpu_seconds, 0.2 + 3 * seconds), hints=[])
+        changes = list(islice(mutants(solution, key.names), MOST_MUTANTS))
+        survived = pool.map(lambda change: mark(change[1], quick).status == "passed", changes)
+        survivors = [change for (change, _), alive in zip(changes, survived, strict=True) if alive]
+    if changes:
+        yield Finding(
+            True, f"the cases catch {len(changes) - len(survivors)} of {plural(len(changes), 'mutant')}"
+        )
+    for change in survivors:
+        yield Finding(None, f"no case catches this change (add one, unless it is harmless): {change}")
+
+
+def _first_failure(result: ProblemResult) -> CaseResult | None:
+    return next((case for case in result.cases if case.status != "passed"), None)
+
+
+def _hit_a_limit(result: ProblemResult) -> bool:
+    return any(case.status in ("time", "memory") for case in result.cases)
+
+
+def _full_marks(who: str, result: ProblemResult) -> Finding:
+    if failed := _first_failure(result):
+        why = failed.detail.message if failed.detail else ""
+        return Finding(False, f"{who} fails `{failed.name}`: {why or failed.summary}")
+    return Finding(True, f"{who} earns full marks")
+
+
+def _caught(hint: str, result: ProblemResult) -> Finding:
+    name, failed = f'the mistake "{shorten(hint, 50)}"', _first_failure(result)
+    given = next((case.hint for case in result.cases if case.hint), "")
+    if failed is None:
+        return Finding(False, f"{name} earns full marks. Add a case that tells it from the reference.")
+    if given != hint:
+        instead = f'the hint "{shorten(given, 50)}"' if given else f"no hint ({failed.summary})"
+        return Finding(False, f"{name} gets {instead}. Add a small case that tells it apart.")
+    return Finding(True, f"{name} is caught and gets its hint")
+
+
+def _oracle(key: Key) -> Iterator[Finding]:
+    yield from (Finding(False, warning) for warning in key.warnings)
+    if key.oracle and not key.warnings:
+        count = sum(bool(trial.second_opinion) for trial in key.trials)
+        yield Finding(
+            bool(count) or None,
+            f"{key.oracle} agrees on {count} of {plural(len(key.trials), 'input')}, and is silent on the rest"
+            if count < len(key.trials)
+            else f"{key.oracle} agrees on every input",
+        )
+
+
+def _repeatable(key: Key, again: Key) -> Finding:
+    for first, second in zip(key.trials, again.trials, strict=True):
+        if first.inputs != second.inputs or difference_of(key, first, second.expected, first.expected):
+            name = key.cases[first.case].name
+            return Finding(False, f"`{name}` changes from one build to the next. Take all chance from `rng`.")
+    return Finding(True, "the key is repeatable")
+
+
+def _room(key: Key, cramped: list[ProblemResult]) -> Finding:
+    limits = f"{key.cpu_seconds:g} s and {key.memory_mb} MB"
+    if any(map(_hit_a_limit, cramped)):
+        return Finding(
+            False,
+            f"a right solution needs over 1/{_ROOM} of the time or half of the memory ({limits}). Raise `limits`.",
+        )
+    return Finding(True, f"the limits ({limits}) leave room")

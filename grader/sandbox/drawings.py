@@ -1,0 +1,104 @@
+"""What a matplotlib figure or an Altair chart shows, as plain data."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+
+def as_data(value: Any) -> Any:
+    """An Altair chart becomes {"<chart>": its Vega-Lite spec}. Other values stay as they are."""
+    if not type(value).__module__.startswith("altair"):
+        return value
+    import altair
+
+    with altair.data_transformers.enable("default", max_rows=None):
+        return {"<chart>": value.to_dict(validate=False)}
+
+
+def drawn_by(call: Callable[[], Any]) -> dict[str, Any]:
+    """{"<axes>": the content of each set of axes} that `call` shows, saves, returns or leaves open."""
+    import matplotlib.pyplot as plt
+
+    figures: dict[Any, list[dict[str, Any]]] = {}
+
+    def look(*returned: Any) -> None:
+        opened = [manager.canvas.figure for manager in plt._pylab_helpers.Gcf.get_all_fig_managers()]  # type: ignore[attr-defined]
+        for figure in [*opened, *(getattr(item, "figure", None) for item in returned)]:
+            found = [_content(axes) for axes in getattr(figure, "axes", []) if _is_a_plot(axes)]
+            if found:
+                figures[figure] = found
+
+    def looking_first(action: Callable[..., Any]) -> Callable[..., Any]:
+        def wrapper(*arguments: Any, **keywords: Any) -> Any:
+            look()
+            return action(*arguments, **keywords)
+
+        return wrapper
+
+    plt.close("all")
+    real = plt.show, plt.close, plt.clf
+    plt.show = looking_first(lambda *_, **__: real[1]("all"))  # as in a notebook, the next plot starts afresh
+    plt.close, plt.clf = looking_first(plt.close), looking_first(plt.clf)
+    try:
+        value = call()
+        look(*(value if isinstance(value, tuple) else [value]))
+    finally:
+        plt.show, plt.close, plt.clf = real
+        plt.close("all")
+    return {"<axes>": [axes for found in figures.values() for axes in found]}
+
+
+def _is_a_plot(axes: Any) -> bool:
+    return axes.get_label() != "<colorbar>" and axes.has_data()
+
+
+def _content(axes: Any) -> dict[str, Any]:
+    from matplotlib.collections import PathCollection
+    from matplotlib.container import BarContainer
+
+    points, lines = [], []
+    for collection in axes.collections:
+        if isinstance(collection, PathCollection):
+            collection.update_scalarmappable()
+            points.append(_colored(collection.get_offsets(), collection.get_facecolor()))
+    for line in axes.lines:
+        if line.get_linestyle() == "None":
+            points.append(_colored(line.get_xydata(), line.get_markerfacecolor()))
+        else:
+            lines.append(np.asarray(line.get_xydata(), float))
+    bars = [
+        (*bar.get_center(), bar.get_width(), bar.get_height())
+        for container in axes.containers
+        if isinstance(container, BarContainer)
+        for bar in container
+    ]
+    return {
+        "images": [_pixels(axes, image) for image in axes.images],
+        "points": np.concatenate(points) if points else np.empty((0, 3)),
+        "lines": lines,
+        "bars": [(x, height) for x, _, _, height in bars],
+        "x label": axes.get_xlabel(),
+        "y label": axes.get_ylabel(),
+        "title": axes.get_title(),
+    }
+
+
+def _colored(places: Any, colors: Any) -> np.ndarray:
+    """Rows of x, y and the colour as one number."""
+    from matplotlib.colors import to_rgba_array
+
+    places = np.ma.filled(np.ma.asarray(places, float), np.nan).reshape(-1, 2)
+    codes = np.round(to_rgba_array(colors)[:, :3] * 255) @ [65536, 256, 1]
+    return np.column_stack([places, np.resize(codes if len(codes) else [0], len(places))])
+
+
+def _pixels(axes: Any, image: Any) -> np.ndarray:
+    """The image the way up that it is seen. Colour is RGB in 0..1."""
+    pixels = np.ma.filled(image.get_array(), 0)
+    if pixels.ndim == 3:
+        pixels = pixels[:, :, :3] / (255 if pixels.dtype.kind in "iu" else 1)
+    left, right, bottom, top = image.get_extent()
+    if ((top < bottom) != axes.yaxis_inverted()) != (image.origin == "lower"):
+        pixels = pixels[::-1]
+    return np.asarray(pixels[:, ::-1] if (right < left) != axes.xaxis_inverted() else pixels, float)
