@@ -32,8 +32,8 @@ def assemble(student: Student, uploads: list[Upload]) -> Submission:
     if len(attempts) > 1:
         message = f"There are {len(attempts)} attempts. The one with {latest.entry.name} counts."
         flags.append(Flag("resubmitted", message))
-    # The export needs the download's own name for the work, to address the feedback.
-    addresses = [attempt[0].entry.name for attempt in attempts if attempt[0].label.feedback]
+    # The name by which the LMS takes feedback back travels to the export as an alias.
+    addresses = [upload.label.feedback for attempt in attempts for upload in attempt if upload.label.feedback]
     aliases = [alias for alias in dict.fromkeys([*student.aliases, *addresses[:1]]) if alias != student.id]
     submitted_at = latest.label.time or student.submitted_at
     return Submission(student.id, partial(_read, attempts), student.name, aliases, submitted_at, flags)

@@ -1,7 +1,6 @@
 """What staff decided, applied to what the grader found: marks, comments, extensions and lateness."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -59,8 +58,8 @@ class Decisions:
         passed = closes is not None and datetime.now(UTC) > closes
         return self.config.reveal_after_due or self.config.reveal if passed else self.config.reveal
 
-    def unmatched(self, results: Iterable[Result]) -> list[str]:
-        """A message for each row of the marks file that did not reach exactly one student."""
+    def unmatched(self, results: list[Result]) -> list[str]:
+        """A message for each decision that did not reach its student, or reached several."""
         reached = defaultdict(set)
         known: dict[str, str] = {}
         for result in results if self.marks else ():
@@ -76,6 +75,8 @@ class Decisions:
                 guess = closest(typed[:100], known) if len(messages) < 20 else None
                 fix = f"Did you mean `{shorten(known[guess], 60)}`?" if guess else "Use the id in grades.csv."
                 messages.append(f"{start} is no student's id, so the row was not applied. {fix}")
+        if self.config.late.percent_per_day and not any(map(_has_timing, results)):
+            messages.append(f"No submission has a time, so none is late. Put late ones in {self.path}.")
         return messages
 
     def _marks_for(self, result: Result) -> list[Mark]:
@@ -105,7 +106,7 @@ class Decisions:
             elif previous and old and old.override == override and _still_set(old, previous, total):
                 marked_on = old.marked_on
             else:
-                marked_on = (previous or result).submission_hash
+                marked_on = _version(previous or result)
             score = problem.earned if override is None else override
             comment = decided.get((problem.id, "comment"), "")
             problems.append(
@@ -173,6 +174,15 @@ def load_decisions(
     return Decisions(config, points, deadline, path or folder / "marks.csv", dict(marks), enrolled)
 
 
+def _has_timing(result: Result) -> bool:
+    """Canvas gives no time, but it does say who is late."""
+    return bool(result.submitted_at) or any(alias.startswith("canvas:") for alias in result.aliases)
+
+
+def _version(result: Result) -> str:
+    return result.submission_hash or "nothing"
+
+
 def _still_set(old: ProblemResult, previous: Result, total: float | None) -> bool:
     """Whether staff had already set this problem's mark, or this same total, by the last run."""
     return old.override is not None or (bool(old.marked_on) and previous.total == total)
@@ -182,7 +192,7 @@ def _problem_flags(result: Result, decided: _Decided) -> list[Flag]:
     flags = []
     has_total = (WHOLE, "score") in decided
     marked = [problem for problem in result.problems if has_total or problem.override is not None]
-    if changed := [problem.id for problem in marked if problem.marked_on != result.submission_hash]:
+    if changed := [problem.id for problem in marked if problem.marked_on != _version(result)]:
         what = "the total" if has_total else ", ".join(changed)
         flags.append(Flag("changed under override", f"The work changed after staff marked {what}."))
     unmarked = [problem.id for problem in result.problems if problem.score is None]

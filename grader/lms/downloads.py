@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grader.errors import UsageError
 from grader.lms.attempts import Upload, assemble
-from grader.lms.layouts import GRADESCOPE_INDEX, Label, gradescope_labels, prefixes, read_label
+from grader.lms.layouts import GRADESCOPE_INDEX, Label, gradescope_labels, prefixes, read_labels
 from grader.lms.roster import SIMILAR_ID, Roster, Student, keep_apart, loose_id
 from grader.records import Flag
 from grader.submissions.archives import Entry, contents, entry_at
@@ -54,7 +54,7 @@ def _submissions(uploads: list[Upload], roster: Roster | None) -> Iterator[Submi
             (entry or person).id, (Student((entry or person).id, entry and entry.name or person.name), [])
         )
         found += group
-        student.aliases += [*entry.aliases, *person.aliases] if entry else person.aliases
+        student.aliases += [*entry.aliases, person.id, *person.aliases] if entry else person.aliases
         if entry and set(entry.aliases) & {alias for alias in person.aliases if alias.startswith("moodle:")}:
             student.submitted_at = entry.submitted_at
     stray_ids = {person.id for person in strays}
@@ -119,7 +119,8 @@ def _plain_uploads(folder: str, entries: list[Entry], roster: Roster) -> Iterato
 
 
 def _labels(entries: list[Entry], roster: Roster) -> list[Label | None]:
-    labels = [None if roster.with_id(entry.stem) else read_label(entry.name) for entry in entries]
+    read = zip(entries, read_labels([entry.name for entry in entries]), strict=True)
+    labels = [None if roster.with_id(entry.stem) else label for entry, label in read]
     attempts = [label for label in labels if label and label.lms == "Blackboard"]
     titles = prefixes([label.id for label in attempts], "_")
     for attempt in attempts:
@@ -136,7 +137,7 @@ def _labels(entries: list[Entry], roster: Roster) -> list[Label | None]:
 def _without_prefix(name: str, usual: str, others: list[str], roster: Roster) -> str:
     """A login may hold the separator too, so the roster has the last word on where it starts."""
     logins = [name.removeprefix(start) for start in sorted(others, key=len)]
-    return next((login for login in logins if roster.with_id(login)), name.removeprefix(usual))
+    return next((login for login in logins if roster.with_id(login)), name.removeprefix(usual) or name)
 
 
 def _is_download(entry: Entry, roster: Roster, alone: bool) -> bool:
@@ -178,7 +179,8 @@ def _unwrapped(entry: Entry) -> tuple[str, list[Entry]]:
     """The name and entries of the innermost folder that only wrappers surround."""
     inside = _listing(entry)
     for _ in range(MAX_WRAPPERS):
-        if len(inside) != 1 or not inside[0].children or read_label(inside[0].name) or _is_clone(inside[0]):
+        is_wrapper = len(inside) == 1 and inside[0].children and not _is_clone(inside[0])
+        if not is_wrapper or any(read_labels([inside[0].name])):
             break
         entry, inside = inside[0], _listing(inside[0])
     return entry.stem, inside

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 from pathlib import Path
 
 from grader.lms.tables import Row, Table, parse_number, squash
@@ -65,38 +66,40 @@ def _canvas(table: Table) -> Gradebook | None:
     rows = [row for row in table.rows if row.cell(number)]
     people = _people(table, rows, _columns(table, "sisloginid", "id", "sisuserid", "integrationid"))
     for person in people:
-        person.ids.append(f"canvas:{person.row.cell(number)}")
-    # The row of maximums is the last of those with no id. Its label may be translated.
-    above = [row for row in table.rows if not row.cell(number) and row.cell(0)]
+        person.ids.append(f"canvas:{person.row.cell(number).removesuffix('.0')}")
+    # The row of maximums is the last one above the students. Its label may be translated.
+    above = list(takewhile(lambda row: not row.cell(number), table.rows))
     columns = [Column(i, match["title"], above[-1].cell(i) if above else "") for i, match in assignments]
     people = [person for person in people if person.name not in ("Student, Test", "Test Student")]
     return Gradebook("Canvas", table, people, columns)
 
 
 def _moodle(table: Table) -> Gradebook | None:
-    """The grading worksheet. Its headings are translated, so it is known by its shape."""
-    dates = _matching(table, r".+\(\D+\)")  # "Last modified (submission)", "Last modified (grade)"
-    numbers = [re.fullmatch(r"\D+(\d+)", row.cell(0)) for row in table.rows]
-    if not (table.rows and all(numbers) and (dates or table.rows[0].cell(0).startswith("Participant "))):
+    """The grading worksheet. In another language it is known by its shape."""
+    # "Last modified (submission)" and "Last modified (grade)" start alike in any language.
+    bracketed = _matching(table, r"(.+)\(\D+\)")
+    dates = [i for i, match in bracketed if match[1] == bracketed[-1][1][1]]
+    identifier = table.column("identifier") or 0
+    rows = [(row, m[1]) for row in table.rows if (m := re.fullmatch(r"\D{3,}(\d+)", row.cell(identifier)))]
+    if not rows:
         return None
-    grade = table.column("grade")
-    if grade is None or table.column("identifier") != 0:
+    first = rows[0][0]
+    grade, maximum = table.column("grade"), table.column("maximumgrade", "scale")
+    if grade is None or not first.cell(identifier).lower().startswith("participant"):
         # The maximum is the last number before the dates, and the grade stands just before it.
-        cells = table.rows[0].cells[: dates[0][0] if dates else 0]
-        maximums = [i for i, cell in enumerate(cells) if i > 1 and parse_number(cell) is not None]
-        if len(dates) < 2 or not maximums:
+        numbers = [i for i in range(3, dates[0] if dates else 0) if parse_number(first.cell(i)) is not None]
+        if len(dates) != 2 or not numbers or len(rows) < len(table.rows):
             return None
-        grade = maximums[-1] - 1
+        grade, maximum = numbers[-1] - 1, numbers[-1]
+    submitted = table.column("lastmodifiedsubmission")
     people = []
-    for row, number in zip(table.rows, filter(None, numbers), strict=True):
-        emails = [cell for cell in row.cells[2:grade] if re.fullmatch(r"[^@\s]+@[^@\s]+", cell)]
-        ids = [*emails[:1], number[1], row.cell(table.column("idnumber")), f"moodle:{number[1]}"]
-        name = row.cell(table.column("fullname") or 1) if emails or "fullname" in table.headings else ""
-        submitted = lms_time(row.cell(dates[0][0])) if len(dates) > 1 else None
-        locked = row.cell(table.column("gradecanbechanged")) == "No"
-        people.append(Person(row, list(filter(None, ids)), name, submitted, locked))
-    maximum = table.rows[0].cell(table.column("maximumgrade") or grade + 1)
-    return Gradebook("Moodle", table, people, [Column(grade, table.header.cells[grade], maximum)])
+    for row, number in rows:
+        emails = [cell for cell in row.cells if re.fullmatch(r"[\w.+'-]+@[\w.-]+", cell)]
+        ids = [*emails[:1], number, row.cell(table.column("idnumber")), f"moodle:{number}"]
+        name = row.cell(table.column("fullname")) or (row.cell(1) if emails else "")
+        locked = row.cell(table.column("gradecanbechanged")).lower() == "no"
+        people.append(Person(row, list(filter(None, ids)), name, lms_time(row.cell(submitted)), locked))
+    return Gradebook("Moodle", table, people, [Column(grade, table.header.cells[grade], first.cell(maximum))])
 
 
 def _blackboard(table: Table) -> Gradebook | None:
@@ -112,7 +115,7 @@ def _brightspace(table: Table) -> Gradebook | None:
     if table.column("endoflineindicator", "orgdefinedid") is None:
         return None
     found = _matching(table, r"(?P<title>.*) Points Grade(?P<kind> <[^<>]*>)?")
-    columns = [Column(i, m["title"], _first(r"(?<=MaxPoints:)[\d.,]+", m["kind"] or "")) for i, m in found]
+    columns = [Column(i, m["title"], _first(r"(?<=Points:)[\d.,]+", m["kind"] or "")) for i, m in found]
     people = _people(table, table.rows, _columns(table, "username", "orgdefinedid", "email"))
     return Gradebook("Brightspace", table, people, columns)
 
@@ -154,6 +157,8 @@ def _people(table: Table, rows: list[Row], id_columns: list[int]) -> list[Person
             raise table.error(row, message)
         ids = list(dict.fromkeys(filter(None, (row.cell(i).lstrip("#") for i in id_columns))))
         name = f"{row.cell(first)} {row.cell(last)}".strip() if first is not None else row.cell(whole)
+        if ids and re.fullmatch(r"\d[.,]\d+E\+\d+", ids[0]):
+            raise table.error(row, f"a spreadsheet has rounded the id {ids[0]}. Use the file as exported.")
         if ids:
             people.append(Person(row, ids, name))
         elif name:
@@ -166,9 +171,9 @@ def _columns(table: Table, *headings: str) -> list[int]:
 
 
 def _matching(table: Table, pattern: str) -> list[tuple[int, re.Match[str]]]:
-    matches = ((i, re.fullmatch(pattern, cell[:500])) for i, cell in enumerate(table.header.cells))
+    matches = ((i, re.fullmatch(pattern, cell[:500], re.I)) for i, cell in enumerate(table.header.cells))
     return [(i, match) for i, match in matches if match]
 
 
 def _first(pattern: str, text: str) -> str:
-    return match[0] if (match := re.search(pattern, text)) else ""
+    return match[0] if (match := re.search(pattern, text, re.I)) else ""

@@ -14,6 +14,7 @@ from grader.errors import UsageError
 from grader.lms.times import lms_time
 from grader.submissions.archives import MB, Entry
 
+FEEDBACK = "feedback.html"
 GRADESCOPE_INDEX = "submission_metadata.yml"
 MAX_GRADESCOPE_INDEX = 200 * MB
 
@@ -44,18 +45,21 @@ class Label:
     feedback: str = ""  # the path, in a zip of feedback, that the LMS gives to this student
 
 
-def read_label(name: str) -> Label | None:
-    """The label in the name of a file or folder, if an LMS made that name."""
-    if len(name) > 500:
-        return None
-    return next(filter(None, (reader(name) for reader in _READERS)), None)
+def read_labels(names: list[str]) -> list[Label | None]:
+    """The label in each of a folder's names, if an LMS made that name.
+
+    The LMS that explains the most names goes first, since a student may end a name like another LMS's.
+    """
+    readings = [[reader(name) if len(name) < 500 else None for name in names] for reader in _READERS]
+    readings.sort(key=lambda labels: labels.count(None))
+    return [next(filter(None, labels), None) for labels in zip(*readings, strict=True)]
 
 
 def _moodle(name: str) -> Label | None:
     if not (match := _MOODLE.fullmatch(name)):
         return None
     person = match["name"].replace("_", " ")  # on import, Moodle takes the id from after the first _
-    feedback = f"{person}_{match['id']}_assignsubmission_file_/feedback.html"
+    feedback = f"{person}_{match['id']}_assignsubmission_file_/{FEEDBACK}"
     return Label(
         "Moodle", match["id"], person, [f"moodle:{match['id']}"], match["file"] or "", feedback=feedback
     )
@@ -83,7 +87,7 @@ def _brightspace(name: str) -> Label | None:
         [f"brightspace:{match['id']}", *ids],
         file,
         lms_time(f"{match['date']} {match['hour']}:{match['minute']} {match['half'] or ''}"),
-        feedback=f"{prefix} - feedback.html" if file else f"{prefix}/feedback.html",
+        feedback=f"{prefix} - {FEEDBACK}" if file else f"{prefix}/{FEEDBACK}",
     )
 
 
@@ -98,7 +102,7 @@ def _canvas(name: str) -> Label | None:
         match["file"] or "entry.html",
         serial=int(match["attachment"] or 0),
         late=bool(match["late"] or match["early"]),
-        feedback=f"{name[: match.start('file')]}feedback.html" if match["file"] else "",
+        feedback=f"{name[: match.start('file')]}{FEEDBACK}" if match["file"] else "",
     )
 
 
@@ -129,7 +133,8 @@ def gradescope_labels(index: Entry) -> dict[str, list[Label]]:
 def _submitter(folder: str, record: dict[str, Any], person: dict[str, str]) -> Label:
     ids = [text.strip() for key in (":sid", ":email") if (text := person.get(key, "")).strip()]
     name = person.get(":name", "").strip()
-    time = lms_time(record.get(":created_at", ""))
+    created = record.get(":created_at", "")
+    time = lms_time(created if isinstance(created, str) else created.get("utc", ""))
     return Label("Gradescope", ids[0] if ids else f"{name} {folder}".strip(), name, ids[1:], time=time)
 
 

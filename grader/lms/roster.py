@@ -136,7 +136,7 @@ def keep_apart(students: list[Student], reserved: Iterable[str] = ()) -> None:
 def loose_id(typed: str) -> str:
     """An id without what spreadsheets and hurried people change: letter case and leading zeros."""
     folded = _on_disk(typed).strip().lstrip("'#")
-    return folded.lstrip("0") or "0" if folded.isdigit() else folded
+    return number[1] if (number := re.fullmatch(r"0*(\d{1,40})(\.0)?", folded)) else folded
 
 
 def _on_disk(student: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from codecs import BOM_UTF16_LE
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -12,9 +13,9 @@ from grader.errors import UsageError
 MAX_BYTES = 20_000_000
 MAX_CELLS = 2_000_000
 _TITLE_ROWS = 20  # how far down the header may be
-_BYTE_ORDERS = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
+_ENCODINGS = ("utf_8", "utf_16", "cp1252")  # the most certain first
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_NUMBER = re.compile(r"[+-]?([0-9]{1,9}[.,]?|[.,][0-9])[0-9]{0,20}")
+_NUMBER = re.compile(r"[+-]?([0-9]{1,9}[.,]?|[.,][0-9])[0-9]{0,20}([eE][+-]?[0-9]{1,2})?")
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -105,6 +106,7 @@ def squash(text: str) -> str:
 
 def parse_number(text: str) -> float | None:
     """A mark, with a decimal point or a decimal comma."""
+    text = unicodedata.normalize("NFKC", text[:50])
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
@@ -117,14 +119,11 @@ def _read_text(path: Path) -> tuple[str, str]:
     if path.stat().st_size > MAX_BYTES:
         raise UsageError(f"{path} is over {MAX_BYTES:,} bytes. Remove some rows or columns.")
     data = path.read_bytes()
-    guess = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
-    )
-    encodings = [name for match in guess for name in match.could_be_from_charset]
-    if not encodings or data.startswith(_WORKBOOKS):
-        raise UsageError(f'{path} is not a CSV file. In the spreadsheet, save it as "CSV UTF-8".')
-    encoding = _BYTE_ORDERS.get(data[:2], "utf_8" if "utf_8" in encodings else encodings[0])
-    text = data.decode(encoding)
-    if "\0" in text:
+    readings = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=100, preemptive_behaviour=False)
+    possible = {name for reading in readings for name in reading.could_be_from_charset}
+    encoding = next((name for name in _ENCODINGS if name in possible), "")
+    if encoding == "utf_16":
+        encoding = "utf_16_le" if data.startswith(BOM_UTF16_LE) else "utf_16_be"
+    if not encoding or data.startswith(_WORKBOOKS) or "\0" in (text := data.decode(encoding)):
         raise UsageError(f'{path} is not a CSV file. In the spreadsheet, save it as "CSV UTF-8".')
     return text, encoding

@@ -1,7 +1,6 @@
 """Dates as staff type them and as an LMS prints them."""
 
 import re
-from contextlib import suppress
 from datetime import datetime, timedelta, timezone, tzinfo
 
 _EXAMPLE = "Write it like 2027-03-14T23:59, which spreadsheets leave alone."
@@ -40,8 +39,7 @@ def parse_time(text: str, zone: tzinfo | None = None) -> datetime:
 
 def lms_time(text: str) -> datetime | None:
     """A time that an LMS wrote, or None if it is in a language or an order that is not certain."""
-    with suppress(ValueError):
-        return datetime.fromisoformat(text) if text[4:5] == "-" and text[:2] == "20" else parse_time(text)
-    with suppress(ValueError):
+    try:
         return parse_time(text)
-    return None
+    except ValueError:
+        return None

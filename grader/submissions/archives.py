@@ -38,6 +38,7 @@ class Entry:
     read: Callable[[], bytes] | None = None
     children: Callable[[], list[Entry]] | None = None
     path: str = ""  # empty inside a zip
+    members: int = 1  # how many names in a zip's index it stands for
 
     @property
     def suffix(self) -> str:
@@ -132,7 +133,8 @@ class _Archive:
                 entries.append(Entry(name))
             elif name:
                 entries.append(Entry(name, info.file_size, partial(self._read, name, info)))
-        entries += [Entry(name, children=partial(self.list, inside)) for name, inside in folders.items()]
+        for name, inside in folders.items():
+            entries.append(Entry(name, children=partial(self.list, inside), members=len(inside)))
         return sorted(entries, key=lambda entry: entry.name)
 
     def _read(self, name: str, info: zipfile.ZipInfo) -> bytes:

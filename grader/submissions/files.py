@@ -80,7 +80,7 @@ class _Walk:
 
     def __init__(self) -> None:
         self.obstacle: Refused | None = None  # why something that may hold the work stayed closed
-        self._entries = self._zips = self._zip_bytes = 0
+        self._entries = self._zips = self._zip_bytes = self._zip_members = 0
 
     def folder(self, name: str, entries: list[Entry], depth: int, zip_depth: int) -> _Found:
         if depth > MAX_DEPTH:
@@ -122,13 +122,15 @@ class _Walk:
     def _unzip(self, entry: Entry, depth: int, zip_depth: int) -> _Found:
         """The files of a zip that holds work. One that holds only data stays a zip."""
         self._zips += 1
-        if zip_depth >= MAX_ZIP_DEPTH or self._zips > MAX_ZIPS:
+        if zip_depth >= MAX_ZIP_DEPTH or self._zips > MAX_ZIPS or self._zip_members > MAX_ENTRIES:
             raise Refused(f"There may be {MAX_ZIPS} zips, nested {MAX_ZIP_DEPTH} deep. Hand in one zip.")
         held = self._zip_bytes + (0 if entry.path else entry.size)
         if held > MAX_ZIP_IN_ZIP:
             raise Refused(f"The zips come to over {MAX_ZIP_IN_ZIP // MB} MB. Zip only your code.")
         self._zip_bytes = held
-        found = self.folder(entry.stem, contents(entry), depth + 1, zip_depth + 1)
+        entries = contents(entry)
+        self._zip_members += sum(child.members for child in entries)  # an open zip keeps even junk in memory
+        found = self.folder(entry.stem, entries, depth + 1, zip_depth + 1)
         if not _holds(found, WORK):
             return []
         wrappers = _wrappers([parts for parts, _ in found])
