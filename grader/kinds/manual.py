@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Self
 
 from msgspec import Meta
@@ -33,6 +34,12 @@ rubric: One point for the pull of extreme values on the mean, and one for an exa
 
     def build(self, context: base.Context) -> Key:
         return Key(**self.heading(context), rubric=self.rubric.strip())
+
+    def verify(self, key: Key, context: base.Context) -> Iterator[base.Finding]:
+        if key.rubric:
+            yield base.Finding(True, "staff have a rubric to mark by")
+        else:
+            yield base.Finding(None, "add a `rubric`, so that all staff mark alike")
 
 
 class Key(base.Key, tag="manual", kw_only=True):

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from grader.submissions.work import Work
 
 MAX_FILE_BYTES = 200_000
+MAX_FILE_LINES = 3_000
 MAX_FILES = 20
 STUDENT = "student"
 
@@ -110,8 +111,9 @@ def _likelihood(name: str) -> tuple[bool, bool, int, int, str]:
 
 
 def _read_file(name: str, data: bytes, ids: list[str], index: _Index) -> None:
-    if len(data) > MAX_FILE_BYTES:
-        index.refused.append(f"{name} was not read: an answers file may have {MAX_FILE_BYTES:,} bytes.")
+    if len(data) > MAX_FILE_BYTES or len(data.splitlines()) > MAX_FILE_LINES:
+        limits = f"{MAX_FILE_BYTES:,} bytes and {MAX_FILE_LINES:,} lines"
+        index.refused.append(f"{name} was not read: an answers file may have {limits}.")
         return
     if b"\0" in data or data.startswith(b"{\\rtf"):
         index.refused.append(f"{name} is not plain UTF-8 text. Save it again as that.")

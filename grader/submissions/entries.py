@@ -4,13 +4,15 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from grader.submissions.typed import open_brackets
 from grader.text import closest
 
 _ENTRY = re.compile(r"""( *)(?:- )?["'“]?(\w[\w .-]{0,80}?)["'”]? *[:=：](.*)""")
+_WHOLE_VALUE = re.compile(r" *[-\d./]+ *|.*[)\]}] *")
 _DECORATION = re.compile(r"(---+|\.\.\.|```\w*)\s*")
-_UNFILLED = re.compile(r"""#.*|\b(?:clusters|centers)["']?:|[-\s|>.…?_"',\[\]{}]""")
+_UNFILLED = re.compile(r"""#.*|\b(?:clusters|centers):|[\[{"']\.\.\.[]}"']|[-\s|>.…?_]""")
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,8 @@ class Answer:
 
     @property
     def blank(self) -> bool:
-        """Nothing was added to the blank. A pair of empty brackets or quotes is an answer."""
-        return not _UNFILLED.sub("", self.text) and not re.fullmatch(r"\s*(\[\]|{}|''|\"\")\s*", self.text)
+        """Nothing was added to the blank, or only dots."""
+        return not _UNFILLED.sub("", self.text)
 
 
 def letters(key: str) -> str:
@@ -39,18 +41,22 @@ def entries(name: str, text: str, ids: dict[str, str]) -> Iterator[tuple[str, An
     starts: list[int] = []
     for row, match in keys.items():
         if len(match[1]) <= margin:
-            begins = row in known or (len(starts) < 500 and closest(match[2], ids.values()))
+            begins = row in known or bool(closest(match[2], ids.values()))
         else:  # indented by accident, unless it is a word in another answer
             in_text = bool(starts) and keys[starts[-1]][3].strip().startswith(("|", ">"))
             begins = row in known and letters(match[2]) not in at_margin and not in_text
         if begins:
             starts.append(row)
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
-        below = [line for line in lines[start + 1 : end] if not _is_decoration(line, margin)]
-        first = keys[start][3]
-        own = _own_lines(first, below, margin)
-        body = "\n".join([first, *below[:own]]).rstrip()
-        yield keys[start][2], Answer(f"{name}, line {start + 1}", body, "\n".join(below[own:]).rstrip())
+    for start, end in pairwise([*starts, len(lines)]):
+        # A line that only resembles an id ends a value, but it may be part of an essay.
+        essay_end = next((row for row in starts if row > start and row in known), len(lines))
+        below, beyond = (
+            [line for line in part if not _is_decoration(line, margin)]
+            for part in (lines[start + 1 : end], lines[end:essay_end] if start in known else [])
+        )
+        own = _own_lines(keys[start][3], below, margin)
+        body, stray = "\n".join([keys[start][3], *below[:own]]), "\n".join(below[own:] + beyond)
+        yield keys[start][2], Answer(f"{name}, line {start + 1}", body, stray)
 
 
 def _json_as_lines(text: str) -> str:
@@ -77,12 +83,13 @@ def _own_lines(first: str, below: list[str], margin: int) -> int:
         if line.strip() and not begun:
             begun, flush = True, outdented and not line.lstrip().startswith("-")
         if outdented and line.lstrip()[0].isalpha() and not flush and "dtype:" not in line:
-            after_gap = row > 0 and not below[row - 1].strip()
-            if unclosed <= 0 and (after_gap or _ENTRY.fullmatch(line)) and not _continues(line):
+            above = below[row - 1] if row else first
+            complete = not above.strip() or _WHOLE_VALUE.fullmatch(above)
+            if unclosed <= 0 and (complete or _ENTRY.fullmatch(line)) and not _continues(line):
                 return row
         unclosed += open_brackets(line)
     return len(below)
 
 
 def _continues(line: str) -> bool:
-    return bool(re.match(r"\s*(or|clusters|cent(er|re|roid)s|round|iteration)\b", line, re.IGNORECASE))
+    return bool(re.match(r"\s*(or|maybe|clusters?|cent(er|re|roid)s|round|iteration)\b", line, re.IGNORECASE))

@@ -24,13 +24,13 @@ _PLAIN = str.maketrans(
     | dict(zip("，：（）⁄", ",:()/", strict=True))
     | {"½": " 1/2", "⅓": " 1/3", "⅔": " 2/3", "¼": " 1/4", "¾": " 3/4", "…": "..."}
 )
-_QUOTED = r"""(?<!\w)(?:"(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}')"""
+_QUOTED = r"""(?<![\w\\])(?:"(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}')"""
 _COMMENT = re.compile(rf"({_QUOTED})|(?<![^\s\d)\]}}])#.*")
 _TOKEN = re.compile(rf"{_QUOTED}|[-+.\d]{{1,40}} ?/ ?[.\d]+(?![^\s,;)\]}}])|[^\s,;:=()\[\]{{}}]+\(?|\S")
 _DECIMAL = r"(?:[0-9]{1,60}\.?[0-9]{0,60}|\.[0-9]{1,60})(?:e[-+]?[0-9]{1,3})?"
 _NUMBER = re.compile(rf"([-+]?)(?:([0-9]{{1,9}}) (?=.*/))?({_DECIMAL})(?: ?/ ?({_DECIMAL}))?", re.IGNORECASE)
 _CONSTANT = re.compile(r"true|false|none|nan|-?inf", re.IGNORECASE)
-_DASH = re.compile(r" *-(?: |$)")
+_DASH = re.compile(r" *[-*•](?: |$|(?=[(\[{]))")
 _KEY = re.compile(rf" *({_QUOTED}|[^,:=()\[\]{{}}]+)[:=]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _WRAPPERS = re.compile(r"array|list|tuple|set|u?int\d*|float\d*|bool_?|str_")
@@ -116,6 +116,13 @@ def series(values: Value, index: Value | None = None) -> Mapping:
     raise Unreadable("A Series or a column needs a list of values, and one label for each.")
 
 
+def merged(value: Value) -> Value:
+    """A list of single pairs, as in `- x: 4` above `- y: 0`, stands for one mapping."""
+    items = value.items if isinstance(value, Group) else []
+    pairs = [item.pairs[0] for item in items if isinstance(item, Mapping) and len(item.pairs) == 1]
+    return Mapping(pairs) if items and len(pairs) == len(items) else value
+
+
 def _starts_part(line: str) -> bool:
     return bool(_DASH.match(line) or _KEY.match(line))
 
@@ -165,8 +172,8 @@ def _until(closer: str, tokens: Iterator[str], depth: int) -> Value:
             break
         if token in (")", "]", "}"):
             raise Unreadable(f"The `{token}` has no bracket to match it.")
-        if token in (",", ";", ":", "="):
-            found.append(token.replace("=", ":"))
+        if token in (",", ";", "|", ":", "="):
+            found.append(token.replace("=", ":").replace("|", ";"))
         elif token[-1] in _CLOSERS:
             inside = _until(_CLOSERS[token[-1]], tokens, _deeper(depth))
             found.append(_construct(token[:-1], inside) if token[:-1] else inside)

@@ -4,7 +4,7 @@ import builtins
 import re
 from typing import Literal
 
-from grader.submissions.typed import Atom, Group, Mapping, Unreadable, Value, parse, unquote
+from grader.submissions.typed import Atom, Group, Mapping, Unreadable, Value, parse, series, unquote
 from grader.text import shorten
 
 Ask = Literal["value", "type", "exception", "number", "word", "choice", "choices"]
@@ -39,46 +39,62 @@ _SYNONYMS = {
     "string": "str",
 }
 _NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-_FOOTER = re.compile(r"(?:^|\s)(?:(?:Name|Length|Freq): [^,\n]{0,100}, ){0,3}dtype: ?[\w\[\], ]{1,40}\Z")
+_SAYS_SERIES = re.compile(
+    r"\A *(?:an? )?(?:pandas )?series(?::| of| with)? (?=[\[{\d])| \((?:an? )?series\)\Z"
+    r"|,?\s(?:(?:Name|Length|Freq): [^,\n]{0,100}, ){0,3}dtype: ?[\w\[\], ]{1,40}\Z",
+    re.IGNORECASE,
+)
 
 
 def readings(text: str) -> list[Value]:
     """A predicted value as typed, and then as if its outer quotes were YAML's, or had been left out."""
     inner = unquote(text)
     if inner == text.strip():
-        return [_value(text), Atom(inner, quoted=True)]
+        return [*_values(text), Atom(inner, quoted=True)]
     try:
-        return [Atom(inner, quoted=True), _value(inner)]
+        return [Atom(inner, quoted=True), *_values(inner)]
     except Unreadable:
         return [Atom(inner, quoted=True)]
 
 
-def _value(text: str) -> Value:
+def _values(text: str) -> list[Value]:
     name = _EXCEPTION.match(_without_lead_in(text))
     if name and (" " not in name[0] or name[0].replace(" ", "").lower() in _EXCEPTIONS):
-        return exception(text)
-    return _printed(text) or parse(text)
+        return [exception(text)]
+    body, said = _SAYS_SERIES.subn("", text)
+    if table := _printed(body, is_series=bool(said)):
+        is_matrix = not said and re.fullmatch(r"[-\d.\s]+", body)
+        return [table, parse(body)] if is_matrix else [table]
+    return [series(parse(body)) if said else parse(body)]
 
 
-def _printed(text: str) -> Mapping | None:
+def _printed(body: str, is_series: bool) -> Mapping | None:
     """A Series or a DataFrame as pandas prints it."""
-    body, footers = _FOOTER.subn("", text)
+    if re.fullmatch(r"( *[^\W\d]\w* +[-\d./]+(,| |$)){2,}", body):  # `x 4, y 0`
+        body, is_series = body.replace(",", " "), True
     lines = [line.strip() for line in body.split("\n") if line.strip()]
-    if not lines or re.match(r"- |[^ ]+:|[\[({]", lines[0]) or (len(lines) == 1 and not footers):
+    if (
+        not lines
+        or re.match(r"- |[^ ]+:|[\[({]", lines[0])
+        or (len(lines) == 1 and ("," in body or not is_series))
+    ):
         return None
     wide = all("  " in line for line in lines[1:] or lines) and len(lines) > 1
     rows = [
         [Atom(cell, quoted=None) for cell in re.split(r" {2,}" if wide else " +", line)] for line in lines
     ]
-    if len(rows) == 1 and len(rows[0]) % 2 == 0:
+    if len(rows) == 1:  # YAML folds lines into one
+        first = rows[0][0]
+        if len(rows[0]) % 2 or (first.number is not None and first.text != "0"):
+            return None
         return Mapping(list(zip(rows[0][::2], rows[0][1::2], strict=True)), "Series")
-    if footers and len(rows[0]) == 1:
+    if is_series and len(rows[0]) == 1:
         del rows[0]  # the name of the index
     if all(len(row) == 2 for row in rows):
         return Mapping([(row[0], row[1]) for row in rows], "Series")
     header, *table = rows or [[]]
     table = table[1:] if len(table) > 1 and len(table[0]) == 1 else table
-    if footers or not all(len(row) == len(header) + 1 for row in table):
+    if is_series or not all(len(row) == len(header) + 1 for row in table):
         return None
     columns = [Mapping([(row[0], row[at + 1]) for row in table], "Series") for at in range(len(header))]
     return Mapping(list(zip(header, columns, strict=True)), "DataFrame")
@@ -98,7 +114,7 @@ def exception(text: str) -> Atom:
 
 
 def type_name(text: str) -> Atom:
-    text = re.sub(r"data[ -]frame", "dataframe", unquote(text).lower().strip("`*. "))
+    text = re.sub(r"data[ -]frame", "dataframe", unquote(text).lower().strip("`*.![]- "))
     text = _without_lead_in(re.sub(r"""<class ['"]([\w.]+)['"]>""", r"\1", text))
     match = re.fullmatch(r"(?:\w+\.)*(\w+)(?: object)?(?:\(\))?((?: of | with | ?\().*)?", text)
     words = {_SYNONYMS.get(word, word) for word in re.findall(r"\w+", text)}
@@ -131,28 +147,33 @@ def number(text: str, prompt: str) -> Atom:
 
 
 def word(text: str) -> Atom:
-    words = re.sub(r"(?<=\w)[-_](?=\w)", " ", unquote(text).casefold()).strip("`*.! \n").split()
-    return Atom(" ".join(words[1:] if len(words) > 1 and words[0] in ("a", "an", "the") else words))
+    return Atom(re.sub(r"^(an?|the) ", "", _folded(text)))
 
 
 def chosen(text: str, choices: dict[str, str], several: bool) -> Group:
     """Choices by their labels, their texts or both. A label wins over another choice's text."""
-    spellings = {word(body).text: label for label, body in choices.items()}
+    spellings = {form: label for label, body in choices.items() for form in (word(body).text, _folded(body))}
     for label, body in choices.items():
         forms = (label, f"({label})", f"{label})", f"{label}.", f"{label}:")
-        spellings |= {word(f"{form} {tail}").text: label for form in forms for tail in (body, "")}
+        spellings |= {_folded(f"{form} {tail}"): label for form in forms for tail in (body, "")}
     pieces = [text]
-    if word(text).text not in spellings:
+    if _folded(text) not in spellings:
         pieces = re.split(r"^ *- |[,;\n\[\]{}&]|\band\b", unquote(text), flags=re.MULTILINE)
     labels = set()
     for piece in filter(str.strip, pieces):
-        for part in [piece] if word(piece).text in spellings else piece.split():
-            if word(part).text not in spellings:
+        for part in [piece] if _folded(piece) in spellings else piece.split():
+            if _folded(part) not in spellings:
                 raise Unreadable(f"`{shorten(piece.strip(), 40)}` is not one of {', '.join(choices)}.")
-            labels.add(spellings[word(part).text])
+            labels.add(spellings[_folded(part)])
     if len(labels) != 1 and not several:
         raise Unreadable(_HEDGE)
     return Group([Atom(label, quoted=True) for label in sorted(labels)])
+
+
+def _folded(text: str) -> str:
+    """Without letter case, hyphens, extra spaces or a full stop."""
+    text = re.sub(r"(?<=\w)[-_](?=\w)", " ", unquote(text).casefold().replace("’", "'"))
+    return " ".join(text.strip("`* \n").rstrip(".!").split())
 
 
 def _without_lead_in(text: str) -> str:

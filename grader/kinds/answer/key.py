@@ -13,7 +13,7 @@ from grader.kinds import base, quiz
 from grader.kinds.answer import forms, values
 from grader.records import CaseResult, Detail
 from grader.specs import Section
-from grader.submissions.typed import Value, tidy
+from grader.submissions.typed import Atom, Value, tidy
 from grader.text import digest
 
 _ASKED = {
@@ -147,7 +147,9 @@ class Key(quiz.Key, tag="answer", kw_only=True):
 
     def mark(self, answer: list[Value], solution: quiz.Solution) -> tuple[float, list[CaseResult]]:
         own: Key = solution.facts
-        comparison = values.Comparison(self.decimals, self.tolerance, self.ordered)
+        # A small number on its own is not 0, however few decimals were asked for.
+        is_zero = any(isinstance(reading, Atom) and reading.number == 0 for reading in answer)
+        comparison = values.Comparison(12 if is_zero else self.decimals, self.tolerance, self.ordered)
         right = [self.read(tidy(text))[0] for text in own.right]
         hint = ""
         for reading in answer:
@@ -157,7 +159,7 @@ class Key(quiz.Key, tag="answer", kw_only=True):
                 break
         summary = comparison.difference(answer[0], right[0]) if self.ask == "value" else values.WRONG
         if not hint and self._rounds() and not values.Comparison(0).difference(answer[0], right[0]):
-            hint = f"Give a fraction, or {self.decimals} decimals or more."
+            hint = "Check the digits after the point, and give more of them if there are more."
         return 0, [CaseResult("answer", "wrong", summary=summary, hint=hint)]
 
     def hint_for(self, reading: Value, comparison: values.Comparison) -> str:

@@ -130,7 +130,7 @@ mistakes:
         mistakes = []
         for position, mistake in enumerate(key.mistakes):
             with _blaming(context, "mistakes", position):
-                text = mistake.answer or key.run(mistake.call, folder)[-1]
+                text = mistake.answer or key.run(mistake.call, folder, key.ask in ("value", "exception"))[-1]
                 key.read(tidy(text))
             mistakes.append(Mistake(answer=text, hint=mistake.hint))
         return replace(key, right=[*right, *self.accept], mistakes=mistakes)
@@ -140,7 +140,7 @@ mistakes:
             return (
                 "choices" if len(forms.chosen(tidy(self.answer), self.choices, True).items) > 1 else "choice"
             )
-        if self.call or self.answer.lstrip().startswith(("[", "(", "{")):
+        if self.call or re.match(r"\s*[\[({]|[-\d\s./]+,", self.answer):
             return "value"
         return "word" if Atom(tidy(self.answer).strip()).number is None else "number"
 

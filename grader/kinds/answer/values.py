@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.kinds.quiz import agrees, rounded
-from grader.submissions.typed import Atom, Group, Mapping, Value, series
+from grader.submissions.typed import Atom, Group, Mapping, Value, merged, series
 
 MAX_VALUES = 200
 
@@ -72,13 +72,13 @@ class Comparison:
             if isinstance(typed, Mapping) or (typed.braces and not right.braces and len(right.items) > 1):
                 return _SORT
             return self._items(typed.items, right.items, any_order=right.braces)
-        if isinstance(typed, Group):
+        if isinstance(typed := _as_pairs(typed, right), Group):
             if right.kind != "Series":
                 return _SORT
             if not _has_default_labels(right):
                 return "the result has labels, and the answer has none"
             typed = series(typed)
-        if typed.kind not in ("", right.kind):
+        if not isinstance(typed, Mapping) or typed.kind not in ("", right.kind):
             return _SORT
         return self._pairs(typed, right)
 
@@ -137,6 +137,14 @@ class Comparison:
 
 def _word(atom: Atom) -> str:
     return _CONSTANTS.get(atom.text.lower(), atom.text)
+
+
+def _as_pairs(typed: Value, right: Mapping) -> Value:
+    """`[("x", 4), ("y", 0)]` gives labels too, unless a Series of pairs could be meant."""
+    rows = typed.items if isinstance(typed, Group) else []
+    pairs = [(row.items[0], row.items[1]) for row in rows if isinstance(row, Group) and len(row.items) == 2]
+    labelled = right.kind == "Series" and not _has_default_labels(right)
+    return Mapping(pairs) if labelled and rows and len(pairs) == len(rows) else merged(typed)
 
 
 def _has_default_labels(labelled: Mapping) -> bool:

@@ -140,6 +140,8 @@ def _plot(
     points = [point for cluster in step.clusters for point in cluster] or task.points
     labels = [label for label, cluster in enumerate(step.clusters) for _ in cluster]
     scatter = Scatter(title, _plane(points), labels, _plane(step.centers))
+    if set(step.centers) & set(points):
+        scatter.caption = "A centre covers a point."
     if slip and here:
         scatter.ringed = [at for at, point in enumerate(points) if point in slip.points]
         scatter.ringed_centers, scatter.caption = slip.centers, f"First slip: {slip.summary}."

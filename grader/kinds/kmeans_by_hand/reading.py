@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from grader.kinds.kmeans_by_hand.lloyd import Point, Round
-from grader.submissions.typed import Atom, Group, Mapping, Unreadable, Value, parse, unquote
+from grader.submissions.typed import Atom, Group, Mapping, Unreadable, Value, merged, parse, unquote
 from grader.text import plural, shorten
 
 MAX_STEPS = 60
@@ -85,11 +85,8 @@ def _trim(section: str) -> str:
 def _step(value: Value, is_clusters: bool, dimensions: int) -> Step:
     if isinstance(value, Atom) and value.quoted:
         value = parse(value.text)
+    value = merged(value)
     names, parts = [], [value]
-    if isinstance(value, Group) and value.items and all(isinstance(item, Mapping) for item in value.items):
-        pairs = [item.pairs for item in value.items if isinstance(item, Mapping)]
-        if all(len(pair) == 1 for pair in pairs):  # `- first: (3, 0), (4, 0)`
-            value = Mapping([pair[0] for pair in pairs])
     if isinstance(value, Mapping):
         names = [key.text.lower() if isinstance(key, Atom) else "" for key, _ in value.pairs]
         parts = [part for _, part in value.pairs]
