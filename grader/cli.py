@@ -74,7 +74,7 @@ def main() -> None:
         say(f"Error: {error}", err=True, fg="red")
         sys.exit(getattr(error, "exit_status", GraderError.exit_status))
     except Exception:
-        sys.excepthook(*sys.exc_info())  # type: ignore[misc]
+        sys.excepthook(*sys.exc_info())
         sys.exit(GraderError.exit_status)
     finally:
         gc.freeze()  # spares a last collection over all of pandas

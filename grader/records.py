@@ -99,6 +99,7 @@ class ProblemResult(Struct, kw_only=True, omit_defaults=True):
     score: float | None  # what counts: the staff's mark if there is one, else `earned`
     cases: list[CaseResult] = []
     work: str = ""  # the student's code or typed answer
+    defined_at: str = ""  # where that code starts
     comment: str = ""  # by staff
     override: float | None = None  # by staff
     solution: Detail | None = None  # shown to students only under `reveal: solutions`

@@ -145,11 +145,10 @@ class _Encoder:
                 return str(value)
             case type():
                 return f"<class {value.__name__}>"
+        name = value.type_name if type(value) is Opaque else type(value).__name__
         if self.strict:
-            raise WireError(
-                f"a {getattr(value, 'type_name', type(value).__name__)} is not data; use arrays, tables and plain values"
-            )
-        return ["opaque", value.type_name if type(value) is Opaque else type(value).__name__]
+            raise WireError(f"a {name} is not data; use arrays, tables and plain values")
+        return ["opaque", name]
 
     def array(self, array: np.ndarray, depth: int) -> Any:
         if type(array) is not np.ndarray:

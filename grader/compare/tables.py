@@ -114,6 +114,6 @@ def _same_cells(actual: Any, expected: Any, terms: Terms) -> None:
     row, column = divmod(int(marked.argmax()), len(marks))
     at = f"at index {brief(expected.index[row])}"
     at += f", column {brief(expected.columns[column])}" if expected.ndim == 2 else ""
-    difference = values.wrong_cells(*cells[column], marks[column], terms, at)
-    difference.expected, difference.actual, difference.marked = expected, actual, marked
-    raise difference
+    wrong = values.wrong_cells(*cells[column], marks[column], terms, at)
+    wrong.expected, wrong.actual, wrong.marked = expected, actual, marked
+    raise wrong

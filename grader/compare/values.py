@@ -207,9 +207,9 @@ def same_items(actual: Any, expected: Any, terms: Terms) -> None:
 
 def sort_key(value: Any) -> tuple[int, Any]:
     """Orders values of any types, with nearly equal numbers as equal."""
-    if isinstance(value, (int, float, np.integer, np.floating)) and abs(value) < 1e300:
+    if isinstance(value, (int, float, np.integer, np.floating)) and -1e300 < value < 1e300:
         return 0, float(f"{float(value):.6g}") if value % 1 else value
-    if isinstance(value, (list, tuple, np.ndarray)) and getattr(value, "ndim", 1):
+    if isinstance(value, (list, tuple)) or (isinstance(value, np.ndarray) and value.ndim):
         return 1, [sort_key(item) for item in value]
     return (2, "") if numbers.is_missing(value) else (3, value if isinstance(value, str) else brief(value))
 

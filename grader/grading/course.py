@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import operator
+import os
 import re
 import sys
 from collections.abc import Iterable
@@ -57,22 +58,28 @@ class Course:
     @cached_property
     def hashes(self) -> dict[str, str]:
         """For each problem, a hash of all that its key depends on."""
-        return {id: self._hash(id, self._cached_reads(id)) for id in self.specs}
+        return {id: self._hash(id) for id in self.specs}
 
     @cached_property
     def _shared_hash(self) -> str:
         settings = f"{self.config.seed} {self.config.limits} {versions()}"
         return digest(settings, own_hash(), *self.data, *self.data.values())
 
-    def _hash(self, id: str, reads: list[str]) -> str:
+    def files_of(self, id: str, reads: list[str] | None = None) -> list[Path]:
+        """Every file that the problem's key is made from."""
         folder = self.folder / "problems" / id
         inside = [
-            p
-            for p in sorted(folder.rglob("*"))
-            if not re.search(r"(^|[/\\])(\.|__pyc)", str(p.relative_to(folder)))
+            path
+            for path in sorted(folder.rglob("*"))
+            if not any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
         ]
-        contents = [(path.name, path.read_bytes()) for path in [*inside, *map(Path, reads)] if path.is_file()]
-        return digest(self._shared_hash, id, *(part for pair in contents for part in pair))
+        data = [folder / name for name in self.specs[id].data_files()]
+        outside = [self.folder / name for name in (self._cached_reads(id) if reads is None else reads)]
+        return [path for path in [*inside, *data, *outside] if path.is_file()]
+
+    def _hash(self, id: str, reads: list[str] | None = None) -> str:
+        contents = (part for path in self.files_of(id, reads) for part in (path.name, path.read_bytes()))
+        return digest(self._shared_hash, id, *contents)
 
     def _cached_reads(self, id: str) -> list[str]:
         """The files outside its folder that the problem's code opened when its key was last built."""
@@ -91,7 +98,9 @@ class Course:
         before = self._hash(id, [])
         key = self.specs[id].build(context)
         opened = authors.files_opened.get(context.folder, ())
-        reads = sorted(path for path in opened if not Path(path).is_relative_to(context.folder))
+        reads = sorted(
+            os.path.relpath(p, self.folder) for p in opened if not Path(p).is_relative_to(context.folder)
+        )
         self.hashes[id] = self._hash(id, reads) if reads else before
         with contextlib.suppress(OSError):  # a read-only course is only slower
             cache.mkdir(mode=0o700, exist_ok=True)

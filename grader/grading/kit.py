@@ -50,6 +50,7 @@ def as_result(student: str, marked: Marked) -> Result:
         files=marked.files,
         possible=round(sum(problem.points for problem in marked.problems), 4),
         status="partial",
+        isolation=marked.isolation,
     )
     return redact(result, "feedback")
 

@@ -23,8 +23,9 @@ def locked(out: Path, on_wait: Callable[[], None]) -> Iterator[None]:
     """A second run on the same folder waits its turn. The system drops the lock of one that is killed."""
     import filelock
 
-    for folder in ("students", "staff"):
-        (out / folder).mkdir(parents=True, exist_ok=True)
+    folders = (out, out / "students", out / "staff")
+    for folder in folders:
+        folder.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(out / ".lock")
     try:
         lock.acquire(timeout=0)
@@ -32,7 +33,7 @@ def locked(out: Path, on_wait: Callable[[], None]) -> Iterator[None]:
         on_wait()
         lock.acquire()
     try:
-        for folder in (out, out / "students", out / "staff"):
+        for folder in folders:
             for partial in folder.glob(".*.part"):
                 partial.unlink()
         yield

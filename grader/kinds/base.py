@@ -87,6 +87,10 @@ class Key(Struct, kw_only=True, tag_field="kind"):
         """The key that goes in the kit, with nothing secret left in it."""
         raise NotImplementedError
 
+    def checkable(self) -> bool:
+        """Whether the kit's key can tell right from wrong."""
+        return False
+
     def judge(self, work: Work) -> ProblemResult:
         """Mark one student. Several threads call this at once."""
         raise NotImplementedError

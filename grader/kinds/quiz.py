@@ -94,6 +94,9 @@ class Key(base.Key, kw_only=True):
     seed: str = ""
     form_only: bool = False  # the kit's key, which does not know the answer
 
+    def checkable(self) -> bool:
+        return self.practice
+
     def form(self) -> str:
         """How to type an answer, with an example that says nothing about the right one."""
         raise NotImplementedError

@@ -15,9 +15,13 @@ _MOST_ROWS = 40
 _CI_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[|vso)", re.MULTILINE)
 
 
-def say(text: str = "", indent: int = 0, err: bool = False, nl: bool = True, **style: object) -> None:
-    safe = _CI_COMMAND.sub(r"\1\2 ", textwrap.indent(printable(text), " " * indent))
-    click.secho(safe, err=err, nl=nl, **style)  # type: ignore[arg-type]
+def inert(text: str) -> str:
+    """Text that neither a terminal nor a CI runner takes for a command."""
+    return _CI_COMMAND.sub(r"\1\2 ", printable(text))
+
+
+def say(text: str = "", indent: int = 0, err: bool = False, **style: object) -> None:
+    click.secho(textwrap.indent(inert(text), " " * indent), err=err, **style)  # type: ignore[arg-type]
 
 
 def failures(problem: ProblemResult) -> list[CaseResult]:

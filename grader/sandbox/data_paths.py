@@ -42,4 +42,4 @@ def redirect(names: list[str], folder: str) -> None:
 
     builtins.open = io.open = redirected(io.open)
     os.stat = redirected(stat)
-    urllib.request.urlopen = open_url
+    urllib.request.urlopen = open_url  # type: ignore[assignment]

@@ -44,7 +44,7 @@ def main(settings: dict[str, Any]) -> None:
 def _serve_forks(control: socket.socket, root: str, back_end: confine.BackEnd) -> None:
     children: dict[str, int] = {}  # by scratch folder; left unreaped, so that their ids are not reused
     confinements: dict[str, Callable[[], str]] = {}
-    prepared, baseline = {}, 0
+    prepared, baseline = None, 0
     _warm_up()
     try:
         while True:

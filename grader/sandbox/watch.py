@@ -46,7 +46,9 @@ class _AfterImport:
 
 def _patch(module: ModuleType, target: str) -> None:
     *path, last = target.partition(":")[2].split(".")
-    owner = functools.reduce(lambda parent, name: getattr(parent, name, None), path, module)
+    owner: Any = module
+    for name in path:
+        owner = getattr(owner, name, None)
     for name in [last] if last else getattr(module, "__all__", dir(module)):
         member = getattr(owner, name, None)
         if inspect.isclass(member):

@@ -120,7 +120,7 @@ class _Builder:
                 comparison_function(key, name)
         makers = upstream(self.source.statements, key.names)
         key.solution = "\n\n".join(statement.text for statement in makers)
-        key.starter = "\n\n\n".join(self._starter(name) for name in key.names)
+        key.starter = {name: self._starter(name) for name in key.names}
         return key
 
     def _case(self, position: int) -> tuple[Case, list[str]]:

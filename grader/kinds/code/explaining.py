@@ -55,7 +55,8 @@ def _cause(names: list[str], key: Key, work: Work, run: Run) -> str:
 
 def _failure(statement: Statement, outcome: Outcome) -> str:
     what = {"raised": f"raised {exception(outcome)}", "memory": "ran out of memory"}.get(outcome.status)
-    return f"{shorten(statement.where)} ({_gist(statement)}) {what or 'was stopped: ' + shorten(outcome.message)}"
+    what = what or f"was stopped: {shorten(outcome.message)}"
+    return f"{shorten(statement.where)} ({_gist(statement)}) {what}"
 
 
 def _gist(statement: Statement) -> str:
@@ -100,9 +101,12 @@ def _makers(key: Key, source: Source) -> list[Statement]:
     ]
 
 
-def code_of(key: Key, run: Run) -> str:
+def code_of(key: Key, run: Run) -> dict[str, str]:
+    """A result's `work` and `defined_at`."""
     makers = [statement for source in run.sources[key.id][:1] for statement in _makers(key, source)]
-    return shorten("\n\n".join(statement.text for statement in makers), _MOST_CODE)
+    places = [statement.where for statement in makers if not statement.facts.binds.isdisjoint(key.names)]
+    text = "\n\n".join(statement.text for statement in makers)
+    return {"work": shorten(text, _MOST_CODE), "defined_at": shorten("".join(places[-1:]))}
 
 
 def calls_at_top_level(key: Key, run: Run) -> list[str]:

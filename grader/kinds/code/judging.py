@@ -67,7 +67,7 @@ def judge(key: Key, work: Work) -> ProblemResult:
     problem = key.result(
         None if "fault" in statuses else passed / sum(case.weight for case in key.cases),
         cases,
-        work=explaining.code_of(key, run),
+        **explaining.code_of(key, run),
         solution=Detail(call=key.solution) if key.solution else None,
         signature=signature,
         flags=flags,

@@ -56,7 +56,7 @@ class Key(base.Key, tag="code", dict=True):
     compare_source: str
     oracle: str
     hints: list[str] = []
-    starter: str = ""
+    starter: dict[str, str] = {}  # a placeholder for each graded name
     solution: str = ""
 
     @cached_property
@@ -75,7 +75,12 @@ class Key(base.Key, tag="code", dict=True):
             for case in self.cases
         ]
         trials = [trial for trial in self.trials if not self.cases[trial.case].hidden]
-        return replace(self, cases=cases, trials=trials, solution="", warnings=[])
+        visible = {number for trial in trials for number in trial.slips or ()}
+        hints = [hint if number in visible else "" for number, hint in enumerate(self.hints)]
+        return replace(self, cases=cases, trials=trials, hints=hints, solution="", warnings=[])
+
+    def checkable(self) -> bool:
+        return not all(case.hidden for case in self.cases)
 
     def judge(self, work: "Work") -> ProblemResult:
         from grader.kinds.code.judging import judge

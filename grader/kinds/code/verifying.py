@@ -85,12 +85,8 @@ def _oracle(key: Key) -> Iterator[Finding]:
     yield from (Finding(False, warning) for warning in key.warnings)
     if key.oracle and not key.warnings:
         count = sum(bool(trial.second_opinion) for trial in key.trials)
-        yield Finding(
-            bool(count) or None,
-            f"{key.oracle} agrees on {count} of {plural(len(key.trials), 'input')}, and is silent on the rest"
-            if count < len(key.trials)
-            else f"{key.oracle} agrees on every input",
-        )
+        rest = ", and is silent on the rest" * (count < len(key.trials))
+        yield Finding(bool(count) or None, f"{key.oracle} agrees on {plural(count, 'input')}{rest}")
 
 
 def _repeatable(key: Key, again: Key) -> Finding:
@@ -104,8 +100,6 @@ def _repeatable(key: Key, again: Key) -> Finding:
 def _room(key: Key, cramped: list[ProblemResult]) -> Finding:
     limits = f"{key.cpu_seconds:g} s and {key.memory_mb} MB"
     if any(map(_hit_a_limit, cramped)):
-        return Finding(
-            False,
-            f"a right solution needs over 1/{_ROOM} of the time or half of the memory ({limits}). Raise `limits`.",
-        )
+        need = f"over 1/{_ROOM} of the time or half of the memory"
+        return Finding(False, f"a right solution needs {need} ({limits}). Raise `limits`.")
     return Finding(True, f"the limits ({limits}) leave room")

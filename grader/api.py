@@ -1,0 +1,90 @@
+"""The grader from Python."""
+
+import contextlib
+import functools
+import io
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from grader.commands.grade import grade_class
+from grader.grading.kit import find_config, load_kit
+from grader.grading.live import check_live
+from grader.records import ProblemResult, Result
+from grader.reports import folder, pages, terminal
+from grader.sandbox.host import Sandbox
+
+
+def grade(
+    path: str | PathLike[str],
+    *,
+    config: str | PathLike[str] = "config.yaml",
+    out: str | PathLike[str] = "results",
+    only: str | list[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> pd.DataFrame:
+    """Grade as the command does, and give grades.csv with the student as index. No mark is NaN."""
+    only = ",".join(only) if isinstance(only, list) else only
+    results = grade_class(Path(path), Path(config), Path(out), only, jobs, scheduler)[1]
+    header, *rows = folder.grade_rows(results)
+    marks = [problem.id for problem in results[0].problems]
+    return (
+        pd.DataFrame(rows, columns=header)
+        .astype(dict.fromkeys([*marks, "total"], float))
+        .set_index("student")
+    )
+
+
+@dataclass(repr=False)
+class Check:
+    """Shows as feedback in a notebook or at a prompt, and is true if nothing failed."""
+
+    result: Result
+
+    def __bool__(self) -> bool:
+        return not any(map(terminal.failures, self.result.problems))
+
+    def __repr__(self) -> str:
+        with contextlib.redirect_stdout(io.StringIO()) as text:
+            terminal.show_check(self.result)
+        return text.getvalue().strip()
+
+    def _repr_html_(self) -> str:
+        return pages.fragment(self.result)
+
+
+def check(problem: str | None = None) -> Check:
+    """Check the caller's live definitions against the visible cases of one problem, or of all."""
+    config = find_config(Path())
+    with Sandbox() as sandbox:
+        kit = load_kit(config, sandbox)
+    return Check(check_live(kit, problem, sys._getframe(1).f_globals, config.parent))
+
+
+def pytest_checks(test_file: str) -> Callable[[str], None]:
+    """A test for each problem of the kit that `test_file` is in. The work is run once for them all."""
+    import pytest
+
+    kit_folder = Path(test_file).parent
+    with Sandbox() as sandbox:
+        kit = load_kit(kit_folder / "config.yaml", sandbox)
+
+    @functools.cache
+    def results() -> dict[str, ProblemResult]:
+        with Sandbox() as sandbox:
+            return {problem.id: problem for problem in kit.check(kit_folder, sandbox).problems}
+
+    @pytest.mark.parametrize("id", kit.marker.ids)
+    def test_problem(id: str) -> None:
+        problem = results()[id]
+        if terminal.failures(problem):
+            pytest.fail(terminal.inert(terminal.failure_text(problem)), pytrace=False)
+        if all(case.status != "passed" for case in problem.cases):
+            pytest.skip("marked only in the official run")
+
+    return test_problem

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Gradescope runs this once, as it builds the image. Its own Python is too old, so uv supplies one.
+set -euo pipefail
+cd "$(dirname "$0")"
+root="${AUTOGRADER:-/autograder}"
+umask 022 # students' code may run as another user, who must be able to read Python
+
+python3 -m pip --version || { apt-get update && apt-get install -y python3-pip; }
+python3 -m pip install --quiet --target "$root/uv" uv
+export UV_PYTHON_INSTALL_DIR="$root/python"
+"$root/uv/bin/uv" venv --python "@PYTHON@" "$root/venv"
+"$root/uv/bin/uv" pip install --python "$root/venv" --compile-bytecode --link-mode copy -r requirements.txt
+"$root/venv/bin/grader" gradescope prepare "$root"

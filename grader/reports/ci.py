@@ -1,0 +1,86 @@
+"""A self-check as CI services show it: JUnit XML, and GitHub's job summary and annotations."""
+
+import html
+import os
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+from grader.records import ProblemResult, Result
+from grader.reports.terminal import check_summary, failure_text, failures
+from grader.text import printable, shorten, write_atomically
+
+_MOST_ANNOTATIONS = 10
+_MOST_TEXT = 3000
+
+
+def report(result: Result, title: str, checked: Path, junit: Path | None) -> None:
+    if junit:
+        junit.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(junit, _junit(result, title))
+    if "GITHUB_ACTIONS" in os.environ:
+        for problem in [problem for problem in result.problems if failures(problem)][:_MOST_ANNOTATIONS]:
+            print(_annotation(problem, checked))
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(summary, "a", encoding="utf-8") as file:
+            file.write(_summary(result, title))
+
+
+def _text(problem: ProblemResult) -> str:
+    return shorten(f"{failures(problem)[0].name}\n{failure_text(problem)}", _MOST_TEXT)
+
+
+def _junit(result: Result, title: str) -> bytes:
+    suites = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(
+        suites, "testsuite", name=printable(title), tests=str(len(result.problems))
+    )
+    for problem in result.problems:
+        test = ElementTree.SubElement(suite, "testcase", classname="checks", name=problem.id)
+        if failed := failures(problem):
+            tag = "error" if problem.status == "fault" else "failure"
+            ElementTree.SubElement(test, tag, message=printable(failed[0].summary)).text = _text(problem)
+        elif all(case.status != "passed" for case in problem.cases):
+            ElementTree.SubElement(test, "skipped", message="marked only in the official run")
+    for tag, total in (("failure", "failures"), ("error", "errors"), ("skipped", "skipped")):
+        suite.set(total, str(len(suite.findall(f"testcase/{tag}"))))
+    ElementTree.indent(suites)
+    return ElementTree.tostring(suites, "utf-8", xml_declaration=True)
+
+
+def _annotation(problem: ProblemResult, checked: Path) -> str:
+    detail = failures(problem)[0].detail
+    where = detail.traceback[-1].where if detail and detail.traceback else problem.defined_at
+    properties = {"title": problem.id}
+    if place := re.fullmatch(r"(.+?)(, cell \d+)?, line (\d+)", where):
+        found = (
+            [checked]
+            if checked.is_file()
+            else [checked / place[1], *checked.glob("*/" + place[1].replace("*", ""))]
+        )
+        file = next(filter(Path.is_file, found), found[0])
+        properties["file"] = Path(os.path.relpath(file, os.environ.get("GITHUB_WORKSPACE", "."))).as_posix()
+        properties |= {} if place[2] else {"line": place[3]}
+    listed = ",".join(f"{name}={_escaped(value, ':,')}" for name, value in properties.items())
+    return f"::error {listed}::{_escaped(_text(problem))}".replace("##[", "## [")
+
+
+def _escaped(text: str, also: str = "") -> str:
+    return re.sub(f"[%\r\n{also}]", lambda match: f"%{ord(match[0]):02X}", text)
+
+
+def _summary(result: Result, title: str) -> str:
+    """All text is inside HTML blocks, escaped, where Markdown does not apply."""
+    rows, details = [], []
+    for problem in result.problems:
+        failed, passed = failures(problem), any(case.status == "passed" for case in problem.cases)
+        verdict = (
+            f"✗ {failed[0].summary}" if failed else "✓ passes" if passed else "marked in the official run"
+        )
+        rows.append(f"<tr><td>{problem.id}</td><td>{html.escape(' '.join(verdict.split()))}</td></tr>")
+        details += [f"<h3>{problem.id}</h3>", f"<pre>{html.escape(_text(problem))}</pre>"] if failed else []
+    heading = f"<h2>{html.escape(' '.join(title.split()))}</h2>"
+    return (
+        "\n\n".join([heading, check_summary(result), f"<table>{''.join(rows)}</table>", *details[:100]])
+        + "\n"
+    )

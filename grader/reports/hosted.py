@@ -1,0 +1,72 @@
+"""The result files of hosted autograders. Both are handed results that are already redacted.
+
+`checkable` holds the problems that a kit can mark, at least in part.
+"""
+
+import math
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from grader.records import ProblemResult, Result
+from grader.reports.terminal import check_summary, failure_text, failures
+
+
+def gradescope(official: Result, visible: Result, checkable: set[str]) -> dict[str, Any]:
+    """Students see at once what `grader check` would show. Any mark that says more waits for publication."""
+    tests = []
+    for problem, check in zip(official.problems, visible.problems, strict=True):
+        test: dict[str, Any] = {"name": f"{problem.title} ({problem.id})", "output": _output(problem)}
+        if problem.id not in checkable or any(case.hidden for case in problem.cases):
+            status = "failed" if failures(check) else "passed"
+            tests.append(
+                {
+                    "name": f"{test['name']}: check",
+                    "status": status,
+                    "output": _output(check),
+                    "visibility": "visible",
+                }
+            )
+            test["visibility"] = "after_published"
+        if problem.score is not None:
+            test |= {"score": problem.score, "max_score": problem.points}
+        tests.append(test)
+    return {
+        "score": round(sum(problem.score or 0 for problem in official.problems), 4),
+        "output": "\n".join([*official.notes, check_summary(visible)]),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "stdout_visibility": "hidden",
+        "tests": tests,
+        "extra_data": {"isolation": official.isolation, "versions": official.versions},
+    }
+
+
+def classroom50(result: Result, checkable: set[str], environment: Mapping[str, str]) -> dict[str, Any]:
+    """Scores must be whole numbers: shares are rounded down, and fractional points become hundredths."""
+    scale = 1 if all(problem.points == int(problem.points) for problem in result.problems) else 100
+    tests: list[dict[str, Any]] = []
+    for problem in result.problems:
+        passed, failed = sum(case.status == "passed" for case in problem.cases), len(failures(problem))
+        if problem.id in checkable:
+            most = round(problem.points * scale)
+            score = math.floor(most * passed / (passed + failed or 1))
+            tests.append({"test-name": problem.id, "passed": not failed, "score": score, "max-score": most})
+    names = {"classroom": "CLASSROOM", "assignment": "ASSIGNMENT", "submission": "SUBMISSION_TAG"}
+    names |= {"commit": "COMMIT_URL", "release": "RELEASE_URL", "review": "REVIEW_URL"}
+    return {
+        "schema": "classroom50/result/v1",
+        **{key: environment.get(variable, "") for key, variable in names.items()},
+        "datetime": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "score": sum(test["score"] for test in tests),
+        "max-score": sum(test["max-score"] for test in tests),
+        "tests": tests,
+    }
+
+
+def _output(problem: ProblemResult) -> str:
+    if failed := failures(problem):
+        return f"{failed[0].name}{' (hidden)' * failed[0].hidden}\n{failure_text(problem)}"
+    passed = any(case.status == "passed" for case in problem.cases)
+    return "Passed." if passed else "".join(case.summary for case in problem.cases[:1])
