@@ -39,9 +39,11 @@ def _alike(key: Key, trial: Trial, student: Slip, mistake: Slip | None) -> bool:
         return bool(key.cases[trial.case].raises) or _same(key, trial, student.value, trial.expected)
     if mistake.exception or student.exception:
         return mistake.exception == student.exception
-    right_value = mistake.value == trial.expected
-    breaks_the_same = set(student.broken_rules) >= set(mistake.broken_rules)
-    return _same(key, trial, student.value, mistake.value) and (breaks_the_same or not right_value)
+    if mistake.value == trial.expected:  # it only breaks a rule
+        breaks_the_same = set(student.broken_rules) >= set(mistake.broken_rules)
+        return breaks_the_same and _same(key, trial, student.value, trial.expected)
+    # Both ways round: a Series may stand for a mistake's list, but it is not that mistake.
+    return _same(key, trial, student.value, mistake.value) and _same(key, trial, mistake.value, student.value)
 
 
 def _same(key: Key, trial: Trial, actual: bytes, expected: bytes) -> bool:
