@@ -152,7 +152,7 @@ def column(page, number):
 def test_a_student_sees_the_first_failure_in_full_and_the_hint_once(visit):
     page = visit("students/ann.html")
     text = page.inner_text("main")
-    assert "2 / 20 so far" in text and "f(X)" in text and "large hidden" in text
+    assert "2 / 20 so far" in text and "f(X)" in text and "1 hidden case: large" in text
     assert text.count(HINT) == 1
     assert page.locator("mark").all_inner_texts() == ["2", "-7"]
     expected, yours = (table.bounding_box() for table in page.locator("table.value").all())
@@ -173,6 +173,12 @@ def test_only_staff_see_hidden_cases_flags_and_solutions(site):
 def test_no_mark_does_not_look_like_zero(visit, id):
     text = visit(f"students/{id}.html").inner_text("main")
     assert "No total" in text and "0 /" not in text and "✗" not in text
+
+
+def test_a_missing_function_is_said_once_with_code_set_as_code():
+    cases = [CaseResult(f"case {i}", "missing", detail=Detail("`f<b>` is not defined.")) for i in range(9)]
+    page = student_page(student("ann", problem("code", 0, cases)), "")
+    assert page.count("<code>f&lt;b&gt;</code> is not defined.") == 1 and "case 3" not in page
 
 
 def test_a_staff_mark_replaces_the_verdict():

@@ -171,10 +171,10 @@ def _attention(
 
 
 def _row(result: Result, person: Person, problem_ids: list[str]) -> Row:
-    marks = {p.id: (pages.tone(p), number(p.score)) for p in result.problems if p.score is not None}
+    marks = {p.id: (pages.tone(p), number(p.score, 2)) for p in result.problems if p.score is not None}
     return Row(
         person=person,
-        total="–" if result.total is None else number(result.total),
+        total="–" if result.total is None else number(result.total, 2),
         status=result.status,
         marks=[marks.get(id, ("open", "–")) for id in problem_ids],
         # A missing mark already shows in its own cell, often for the whole class.

@@ -1,10 +1,13 @@
 """The Jinja environment behind every page. Values are escaped, so what people typed stays text."""
 
 import hashlib
+import re
 from base64 import b64encode
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup, escape
 
 from grader import text
 from grader.reports import drawing
@@ -33,7 +36,12 @@ def _environment() -> "Environment":
     )
     environment.globals.update(asset=_asset, asset_hash=_asset_hash)
     environment.filters.update(
-        base64=_base64, number=text.number, plural=text.plural, shorten=text.shorten, plot=drawing.plot
+        base64=_base64,
+        number=text.number,
+        plural=text.plural,
+        shorten=text.shorten,
+        plot=drawing.plot,
+        prose=_prose,
     )
     return environment
 
@@ -47,6 +55,11 @@ def _asset(name: str) -> str:
 def _asset_hash(name: str) -> str:
     """How a Content-Security-Policy names the one style sheet or script that may run."""
     return "sha256-" + _base64(hashlib.sha256(_asset(name).encode()).digest())
+
+
+def _prose(message: str) -> Markup:
+    """Escaped text, with what is `between backticks` set as code."""
+    return Markup(re.sub("`([^`\n]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 def _base64(data: bytes) -> str:

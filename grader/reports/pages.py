@@ -34,6 +34,7 @@ class Feedback(Struct):
     score: str
     hints: list[str]
     lead: CaseResult | None  # the failure to show in full
+    whole: bool  # it stands for the whole problem, so no case needs naming
     others: list[CaseResult]  # further failures with something to unfold
     brief: dict[str, list[CaseResult]]  # the remaining ones, by what went wrong
 
@@ -77,25 +78,27 @@ def _render(template: str, result: Result, **values: object) -> str:
 def _arrange(problem: ProblemResult) -> Feedback:
     failed = [case for case in problem.cases if case.status != "passed"]
     detailed = sorted([case for case in failed if case.detail], key=lambda case: case.hidden)
-    lead = detailed[0] if detailed else None
+    whole = len(problem.cases) == 1 or all(case.status == "missing" for case in problem.cases)
+    lead = next(iter(detailed or (failed if whole else [])), None)
     others = []
     brief: dict[str, list[CaseResult]] = {}
     for case in failed:
-        if case is lead:
+        if case is lead or whole:
             continue
         if case.detail and lead and case.detail != lead.detail:
             others.append(case)
         else:
             brief.setdefault(case.summary or STATUS_WORDS[case.status], []).append(case)
-    kind, points = tone(problem), number(problem.points)
+    kind, points = tone(problem), number(problem.points, 2)
     return Feedback(
         problem=problem,
         tone=kind,
         sign=SIGNS[kind],
         verdict=_verdict(problem, len(failed)),
-        score=f"{'–' if problem.score is None else number(problem.score)} / {points}",
+        score=f"{'–' if problem.score is None else number(problem.score, 2)} / {points}",
         hints=hints(problem) if failed else [],
         lead=lead,
+        whole=whole,
         others=others,
         brief=brief,
     )
@@ -106,5 +109,5 @@ def _verdict(problem: ProblemResult, failed: int) -> str:
         return "Marked by staff"
     words, cases = STATUS_WORDS[problem.status], len(problem.cases)
     if 0 < failed < cases and problem.score is not None:
-        return f"{words}; {cases - failed} of {cases} cases passed"
+        return f"{'Partly right' if problem.status == 'wrong' else words}: {cases - failed} of {cases} cases"
     return words
