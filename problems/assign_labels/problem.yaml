@@ -40,9 +40,10 @@ cases:
   - name: ties and close calls
     given: |
       centers = np.array([[4.0, 4.0], [0.0, 0.0], [0.0, 4.0], [4.0, 0.0]])
-      tied = [[2, 2], [2, 0], [0, 2], [2, 4], [4, 2], [2, -3], [-1, 2], [2, 7], [9, 2], [2, 2]]
-      X = np.array([*tied, [2.00001, 0], [1.99999, 0], [0, 2.00001], [4, 1.99999]])
-    expect: np.array([0, 1, 1, 0, 0, 1, 1, 0, 0, 0, 3, 1, 2, 3])
+      tied = [[2, 2], [2, 0], [0, 2], [2, 4], [4, 2], [2, -3], [-1, 2], [2, 7], [8, 2], [2, 2]]
+      over, under = 2 + 2**-20, 2 - 2**-20
+      X = np.array([*tied, [over, 0], [under, 0], [0, over], [4, under], [0, 4], [4, 4]])
+    expect: np.array([0, 1, 1, 0, 0, 1, 1, 0, 0, 0, 3, 1, 2, 3, 2, 0])
     hidden: true
   - name: integers and floats, mixed
     given: |

@@ -37,11 +37,17 @@ cases:
     hidden: true
 
 mistakes:
-  - hint: With axis=1, apply hands your function one row at a time. You need columns.
+  - hint: With axis=1, apply hands your function one row at a time. You need columns, so use axis=0.
     code:
       - |
         def column_ends(df):
             return df.apply(ends, axis=1)
+      - |
+        def column_ends(df):
+            return df.apply(lambda g: g[0] + g[5], axis=1)
+      - |
+        def column_ends(df):
+            return df.apply(lambda g: g.iloc[0] + g.iloc[5], axis=1)
   - hint: >-
       `g[0]` looks for the label 0, which may be anywhere in the column, or missing.
       Use `g.iloc[0]` and `g.iloc[-1]` for the first and last positions.
@@ -58,9 +64,6 @@ mistakes:
       - |
         def ends(g):
             return g[0] + g.iloc[-1]
-      - |
-        def column_ends(df):
-            return df.apply(lambda g: g[0] + g[5], axis=1)
   - hint: Position 5 is the last only in a table of six rows. Position -1 is always the last.
     code: |
       def ends(g):

@@ -56,10 +56,10 @@ cases:
     hidden: true
   - name: a tie in the second pass
     given: |
-      X = np.array([[0.0, 1.0], [2, -1], *[[3, 0]] * 4, *[[7, 0]] * 4])
+      X = np.array([[0.0, 1.0], [2, -1], [1, 0], [1, 0], [3, 0], [3, 0], [6, 0], [8, 0]])
       centers = np.array([[1.0, 0.0], [4, 0]])
       max_iter = 100
-    expect: np.array([[7 / 3, 0], [7, 0]]), np.repeat([0, 1], [6, 4]), 3
+    expect: np.array([[5 / 3, 0], [7, 0]]), np.repeat([0, 1], [6, 2]), 3
     hidden: true
   - name: a lone point far away, in one dimension
     given: |
@@ -93,7 +93,7 @@ cases:
     hidden: true
   - name: a long run
     given: |
-      X, centers = random_start(rng, n=250, d=2, k=6, passes=22)
+      X, centers = random_start(rng, n=200, d=2, k=4, passes=22)
       max_iter = 300
     hidden: true
   - name: huge numbers

@@ -35,6 +35,19 @@ cases:
       centers = np.array([[8.0, 8.0], [0, 3]])
       max_iter = 2
     expect: "[6, 2]"
+  - name: whole numbers on a line
+    given: |
+      X = np.array([[0], [3], [4], [7], [9]])
+      centers = np.array([[2], [5]])
+      max_iter = 100
+    expect: "[5, 1, 0]"
+  - name: repeated points
+    given: |
+      X = np.array([[0.0, 1.0], [0, 1], [5, 1], [0, 1], [6, 1], [10, 1], [0, 1]])
+      centers = np.array([[2.0, 0.0], [9, 0]])
+      max_iter = 100
+    expect: "[7, 1, 0]"
+    hidden: true
   - name: two points trade places
     given: |
       X = np.array([[9.0, 0.0], [6, 2], [6, 6], [7, 3], [7, 1], [4, 7]])
@@ -56,10 +69,10 @@ cases:
     hidden: true
   - name: a tie in the second pass
     given: |
-      X = np.array([[0.0, 1.0], [2, -1], *[[3, 0]] * 4, *[[7, 0]] * 4])
+      X = np.array([[0.0, 1.0], [2, -1], [1, 0], [1, 0], [3, 0], [3, 0], [6, 0], [8, 0]])
       centers = np.array([[1.0, 0.0], [4, 0]])
       max_iter = 100
-    expect: "[10, 4, 0]"
+    expect: "[8, 2, 0]"
     hidden: true
   - name: a lone point, in one dimension
     given: |
@@ -77,19 +90,19 @@ cases:
     hidden: true
   - name: integers
     given: |
-      X, centers = random_start(rng, n=40, d=3, k=3, at_least=6, scale=8, dtype=int)
+      X, centers = random_start(rng, n=40, d=3, k=3, passes=6, scale=8, dtype=int)
       max_iter = 100
-    repeat: 4
+    repeat: 3
     hidden: true
   - name: five dimensions, stopped by max_iter
     given: |
-      X, centers = random_start(rng, n=40, d=5, k=4, at_least=6)
+      X, centers = random_start(rng, n=40, d=5, k=4, passes=6)
       max_iter = int(rng.integers(3, 6))
     repeat: 2
     hidden: true
   - name: a long run
     given: |
-      X, centers = random_start(rng, n=260, d=2, k=6, at_least=22)
+      X, centers = random_start(rng, n=260, d=2, k=4, passes=22)
       max_iter = 300
     hidden: true
   - name: huge numbers
@@ -147,6 +160,17 @@ mistakes:
     code: |
       def changes(old, new):
           return len(new) if old is None else 0
+  - hint: >-
+      Your centres lose their fractions when the input holds integers. Convert with astype(float) before
+      you store a mean in a copy of it.
+    code: |
+      right = means
+      def means(X, labels, k):
+          return right(X, labels, k).astype(X.dtype)
+  - hint: You assign by Manhattan distance. Square the gap along each axis before adding them up.
+    code: |
+      def distances(X, centers):
+          return abs(X[:, None] - centers).sum(axis=2)
 
 alternatives:
   - |

@@ -14,7 +14,7 @@ prompt: |
   labels just as `kmeans` returns them. One hidden case is a photograph of 273,280 pixels.
   Do not use a library's k-means.
 call: quantize(image, k, seed, max_iter)
-limits: {cpu_seconds: 40}  # so that plain Python loops get through the photograph
+limits: {cpu_seconds: 30}  # so that plain Python loops get through the photograph
 forbid:
   - sklearn.cluster.KMeans
   - sklearn.cluster.MiniBatchKMeans
@@ -37,7 +37,7 @@ cases:
   - name: run to the end
     given: |
       k, seed, max_iter = 5, 0, 60
-      image = random_image(rng, 25, 18, k, seed, max_iter)
+      image = random_image(rng, 25, 18, k, seed, max_iter, passes=15)
     hidden: true
   - name: stopped by max_iter
     given: |
