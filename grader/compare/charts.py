@@ -6,6 +6,7 @@ from typing import Any
 from grader.compare import values
 from grader.compare.describe import brief
 from grader.compare.rules import Difference, Terms
+from grader.text import plural
 
 _SAME_MARK = {"circle": "point", "square": "point"}
 _SAME_CHANNEL = {"fill": "color", "stroke": "color"}
@@ -19,7 +20,8 @@ def same_chart(actual: Any, expected: dict[str, Any], terms: Terms) -> None:
     try:
         found = list(_layers(actual["<chart>"], {}))
         if len(found) != len(wanted):
-            raise Difference("the number of layers is wrong", f"expected {len(wanted)}, got {len(found)}")
+            kind = "the number of layers is wrong" if found else "the chart has no mark"
+            raise Difference(kind, f"{kind}: expected {plural(len(wanted), 'layer')}, got {len(found)}")
         for layer in wanted:
             differences = [_difference(candidate, layer, terms) for candidate in found]
             if all(differences):
@@ -30,7 +32,11 @@ def same_chart(actual: Any, expected: dict[str, Any], terms: Terms) -> None:
 
 
 def _layers(spec: dict[str, Any], inherited: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    own = {_SAME_CHANNEL.get(name, name): encoding for name, encoding in spec.get("encoding", {}).items()}
+    own = {
+        _SAME_CHANNEL.get(name, name): _unselected(encoding)
+        for name, encoding in spec.get("encoding", {}).items()
+        if name not in _SAME_CHANNEL or "value" not in encoding  # a fixed outline is only styling
+    }
     layer = {**inherited, **spec, "encoding": {**inherited.get("encoding", {}), **own}}
     layer["transform"] = [*inherited.get("transform", []), *spec.get("transform", [])]
     parts = [part for key in ("layer", "hconcat", "vconcat", "concat") for part in spec.get(key, [])]
@@ -38,6 +44,13 @@ def _layers(spec: dict[str, Any], inherited: dict[str, Any]) -> Iterator[dict[st
         yield from _layers(part, layer)
     if "mark" in spec:
         yield layer
+
+
+def _unselected(encoding: Any) -> Any:
+    """Until the reader selects something, `alt.condition` shows its first branch."""
+    branch = encoding.get("condition") if isinstance(encoding, dict) else None
+    shown = isinstance(branch, dict) and "field" in branch and "param" in branch and branch.get("empty", True)
+    return branch if shown else encoding
 
 
 def _difference(found: dict[str, Any], wanted: dict[str, Any], terms: Terms) -> Difference | None:

@@ -9,6 +9,7 @@ from grader.compare import values
 from grader.compare.describe import brief
 from grader.compare.numbers import as_array, is_missing, is_number
 from grader.compare.rules import Difference, Terms
+from grader.text import plural
 
 
 def same_labels(actual: Any, expected: Any, terms: Terms) -> dict[Any, Any]:
@@ -34,7 +35,7 @@ def same_labels(actual: Any, expected: Any, terms: Terms) -> dict[Any, Any]:
     message = f"point {marked.argmax()} is in the wrong cluster ({marked.sum():,} of {marked.size:,} are)"
     if len(set(theirs)) != len(set(ours)):
         kind = "the number of clusters is wrong"
-        message = f"expected {len(set(ours))} clusters, got {len(set(theirs))}"
+        message = f"expected {plural(len(set(ours)), 'cluster')}, got {len(set(theirs))}"
     raise Difference(kind, message, wanted, found, marked.reshape(wanted.shape))
 
 

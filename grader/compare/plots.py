@@ -35,7 +35,7 @@ def _same_axes(found: dict[str, Any], wanted: dict[str, Any], terms: Terms) -> N
             raise Difference(f"the plot has no {part}")
         try:
             if part == "images":  # a later image covers an earlier one
-                values.same_array(found[part][-1], content[-1], _PIXELS)
+                _same_image(found[part][-1], content[-1], terms)
             elif part == "points":
                 _same_points(found[part], content, terms)
             elif not isinstance(content, str):
@@ -45,6 +45,14 @@ def _same_axes(found: dict[str, Any], wanted: dict[str, Any], terms: Terms) -> N
         except Difference as difference:
             difference.within(part).kind = f"{part}: {difference.kind}"
             raise
+
+
+def _same_image(found: list[np.ndarray], wanted: list[np.ndarray], terms: Terms) -> None:
+    """A picture is compared by its colours, however they were made, and a heat map by its numbers."""
+    if wanted[0].ndim == 3:
+        values.same_array(found[-1], wanted[0], _PIXELS)
+    else:
+        values.same_array(found[0], wanted[0], terms)
 
 
 def _same_points(found: np.ndarray, wanted: np.ndarray, terms: Terms) -> None:

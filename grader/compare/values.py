@@ -8,6 +8,7 @@ import pandas as pd
 from grader.compare import numbers
 from grader.compare.describe import brief, type_of
 from grader.compare.rules import Difference, Terms
+from grader.text import plural
 
 _SEQUENCES = (list, tuple, np.ndarray, pd.Index, pd.Series, pd.api.extensions.ExtensionArray)
 _SETS = (set, frozenset)
@@ -168,7 +169,9 @@ def _same_sequence(actual: Any, expected: list[Any] | tuple[Any, ...], terms: Te
 def same_length(actual: Any, expected: Any) -> None:
     if len(actual) != len(expected):
         kind = f"there are too {'many' if len(actual) > len(expected) else 'few'} items"
-        raise Difference(kind, f"expected {len(expected):,} items, got {len(actual):,}", expected, actual)
+        raise Difference(
+            kind, f"expected {plural(len(expected), 'item')}, got {len(actual):,}", expected, actual
+        )
 
 
 def _same_mapping(actual: Any, expected: dict[Any, Any], terms: Terms) -> None:
@@ -207,7 +210,8 @@ def same_items(actual: Any, expected: Any, terms: Terms) -> None:
 
 def sort_key(value: Any) -> tuple[int, Any]:
     """Orders values of any types, with nearly equal numbers as equal."""
-    if isinstance(value, (int, float, np.integer, np.floating)) and -1e300 < value < 1e300:
+    value = _unwrapped(value)
+    if isinstance(value, (int, float)) and -1e300 < value < 1e300:
         return 0, float(f"{float(value):.6g}") if value % 1 else value
     if isinstance(value, (list, tuple)) or (isinstance(value, np.ndarray) and value.ndim):
         return 1, [sort_key(item) for item in value]

@@ -74,7 +74,7 @@ def _content(axes: Any) -> dict[str, Any]:
         for bar in container
     ]
     return {
-        "images": [_pixels(axes, image) for image in axes.images],
+        "images": [[_upright(axes, image, form) for form in _pixels(image)] for image in axes.images],
         "points": np.concatenate(points) if points else np.empty((0, 3)),
         "lines": lines,
         "bars": [(x, height) for x, _, _, height in bars],
@@ -93,11 +93,16 @@ def _colored(places: Any, colors: Any) -> np.ndarray:
     return np.column_stack([places, np.resize(codes if len(codes) else [0], len(places))])
 
 
-def _pixels(axes: Any, image: Any) -> np.ndarray:
-    """The image the way up that it is seen. Colour is RGB in 0..1."""
+def _pixels(image: Any) -> list[np.ndarray]:
+    """The colours as RGB in 0..1. If a colour map made them, the numbers behind them come first."""
     pixels = np.ma.filled(image.get_array(), 0)
-    if pixels.ndim == 3:
-        pixels = pixels[:, :, :3] / (255 if pixels.dtype.kind in "iu" else 1)
+    if pixels.ndim == 2:
+        return [pixels, image.to_rgba(image.get_array())[:, :, :3]]
+    return [pixels[:, :, :3] / (255 if pixels.dtype.kind in "iu" else 1)]
+
+
+def _upright(axes: Any, image: Any, pixels: np.ndarray) -> np.ndarray:
+    """The way up that it is seen."""
     left, right, bottom, top = image.get_extent()
     if ((top < bottom) != axes.yaxis_inverted()) != (image.origin == "lower"):
         pixels = pixels[::-1]
