@@ -34,7 +34,9 @@ def set_up(extras: str) -> None:
     print("Setting up .venv; this takes a minute or two, once.", flush=True)
     if not PYTHON.exists():
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".{extras}"], cwd=ROOT, check=True)
+    subprocess.run(
+        [PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".{extras}"], cwd=ROOT, check=True
+    )
     subprocess.run([PYTHON, "-m", "compileall", "-q", "grader"], cwd=ROOT, check=True)
     done.write_bytes(wanted)
 

@@ -20,6 +20,7 @@ import pandas as pd
 MAX_DEPTH = 50
 MAX_ITEMS = 100_000_000  # that a shape or a range may declare
 
+_TEXT = pd.Series([""]).dtype
 _PLAIN = {type(None), bool, float, str}
 _DTYPE = re.compile(r"[<>|][biufcSU][1-9]\d{0,6}|[<>][mM]8(\[\w{1,3}\])?")
 _EXTENSION = re.compile(r"U?Int\d+|Float\d+|boolean|string|period\[[\w-]+\]|interval")
@@ -168,7 +169,7 @@ class _Encoder:
             codes = self.array(column.array.codes, depth)
             return ["categorical", codes, self.index(dtype.categories, depth), bool(dtype.ordered)]
         if isinstance(dtype, pd.DatetimeTZDtype):
-            return ["zoned", self.array(column.values, depth), _zone(dtype.tz)]
+            return ["zoned", self.array(column.array.tz_convert(None).to_numpy(), depth), _zone(dtype.tz)]
         name = "interval" if isinstance(dtype, pd.IntervalDtype) else dtype.name
         return ["extension", name, self.items(column.tolist(), depth)]
 
@@ -229,7 +230,7 @@ class _Decoder:
             case ["extension", name, items]:
                 objects = self.value(["objects", [len(items)], items], depth)
                 if name == "str":  # whatever this version of pandas keeps text in
-                    return pd.Series(objects).values
+                    return pd.array(objects, _TEXT) if _TEXT.name == "str" else objects
                 return pd.array(objects, dtype=name) if _EXTENSION.fullmatch(name) else objects
             case ["categorical", codes, categories, ordered]:
                 _require(categories[0] != "range" or len(range(*categories[1:4])) <= len(self.data) + 10_000)
@@ -295,7 +296,10 @@ def _kept(values: Any) -> Any:
 
 def _in_zone(moment: Any, zone: str) -> Any:
     _require(not zone or _TIME_ZONE.fullmatch(zone))
-    return moment.tz_localize("UTC").tz_convert(zone) if zone else moment
+    if not zone:
+        return moment
+    _require(not np.any((moment.year < 2) | (moment.year > 9998)))  # pandas cannot show these in a zone
+    return moment.tz_localize("UTC").tz_convert(zone)
 
 
 def _size(shape: list[int]) -> int:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.commands.options import only_option
-from grader.errors import GraderError, UsageError
+from grader.errors import GraderError
 from grader.sandbox.host import Sandbox
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def command(path: Path, config: Path | None, only: str | None, watch: bool, juni
                 click.clear()
                 try:
                     _check(kit, path, sandbox, only, junit)
-                except (UsageError, FileNotFoundError) as error:  # an editor may be halfway through a save
+                except (GraderError, FileNotFoundError) as error:  # an editor may be halfway through a save
                     say(str(error), err=True)
                 say("Watching for changes. Ctrl-C stops.", dim=True)
                 while _saves(path) == before:
@@ -52,13 +52,13 @@ def _check(kit: "Kit", path: Path, sandbox: Sandbox, only: str | None, junit: Pa
     from grader.reports import terminal
 
     result = kit.check(path, sandbox, only)
+    if any(problem.status == "fault" for problem in result.problems):
+        raise GraderError(f"The grader failed, which says nothing about your work. {result.notes[-1]}")
     terminal.show_check(result)
     if junit or "GITHUB_ACTIONS" in os.environ:
         from grader.reports import ci
 
         ci.report(result, kit.title, path, junit)
-    if any(problem.status == "fault" for problem in result.problems):
-        raise GraderError("The grader failed, so this says nothing about your work.")
     return int(any(map(terminal.failures, result.problems)))
 
 

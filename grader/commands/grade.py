@@ -79,7 +79,7 @@ def grade_class(
     """The run, its results, and how many submissions had to be graded."""
     if out.resolve().is_relative_to(path.resolve()) and not (path / config.name).exists():
         raise UsageError(f"The results folder {out} is inside {path}. Pass another --out.")
-    private = ["problems", "submissions", "marks.csv", "roster.csv", "quiz", ".git"]
+    private = ["problems", "submissions", "marks.csv", "roster.csv", "printed.json", "quiz", ".git"]
     secrets = [path, config, out, *(config.parent / name for name in private)]
     with Sandbox(secrets, trusted=False) as sandbox:  # it warms up while the rest is imported
         from grader.grading import store
@@ -112,7 +112,7 @@ def grade_class(
                     for _ in bar:
                         pass
             results = run.finished()
-            folder.write_class(out, title, results)
+            folder.write_class(out, title, results, course.starter_files())
     return run, results, len(changed)
 
 

@@ -25,6 +25,7 @@ def command(roster: Path | None, config: Path, out: Path) -> None:
     ROSTER is a list of ids, a CSV file or a gradebook export. The default is the course's roster.
     """
     from grader.grading.course import load_course
+    from grader.grading.printed import record_printed
     from grader.kinds import manual, quiz
     from grader.lms.roster import course_roster, read_roster
     from grader.reports.sheets import write_sheets
@@ -42,6 +43,7 @@ def command(roster: Path | None, config: Path, out: Path) -> None:
     with Sandbox() as sandbox:
         keys = course.keys(sandbox, ids)
     write_sheets(out, course.config.title, keys, people.students)
+    record_printed(course.folder, keys, [student.id for student in people.students])
     report = f"""\
 Wrote {plural(len(keys), "question")} for {plural(len(people.students), "student")}.
   Give each student their own folder in {out / "students"}

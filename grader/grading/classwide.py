@@ -10,9 +10,11 @@ from msgspec.structs import replace
 from grader.grading import store
 from grader.grading.course import Course, own_hash, versions
 from grader.grading.marking import Marked
+from grader.grading.printed import OTHER_SHEET, load_printed, withhold_if_not_printed
+from grader.lms.attempts import LATE_IN_CANVAS
 from grader.lms.decisions import load_decisions
 from grader.lms.downloads import find_submissions
-from grader.lms.roster import course_roster
+from grader.lms.roster import SIMILAR_ID, course_roster
 from grader.records import CaseResult, Flag, ProblemResult, Result, Reveal, Status
 from grader.submissions.submission import Files, Refused, Submission
 from grader.text import digest, shorten
@@ -38,6 +40,7 @@ class ClassRun:
         self.submissions = find_submissions(path, self.roster)
         self.previous = {result.student: result for result in store.load_results(out)}
         self.results: dict[str, Result] = {}
+        self._printed = load_printed(course.folder)
         self._reveal = self.decisions.reveal()
         self._stamp = digest(own_hash(), self._reveal, course.config.title)
         self._is_complete = store.completeness(out)
@@ -56,14 +59,15 @@ class ClassRun:
             else:
                 changed.append(submission)
         present = {submission.student for submission in self.submissions}
-        renamed = {alias for submission in self.submissions for alias in submission.aliases}
+        renamed = {alias: each for each in self.submissions for alias in each.aliases}
         enrolled = {student.id: student for student in self.roster.students} if self.roster else {}
         for id in sorted((self.previous.keys() | enrolled.keys()) - present):
             old = self.previous.get(id)
-            if old and id not in enrolled and (id in renamed or old.status == "absent"):
+            if old and id not in enrolled and (old.status == "absent" or _is_now(old, renamed.get(id))):
                 store.forget(self.out, id)
             elif old and old.status != "absent":
-                self._settle(old, Submission(id, dict, old.name, old.aliases, old.submitted_at, [_GONE]))
+                flags = [*(flag for flag in old.flags if flag in (LATE_IN_CANVAS, SIMILAR_ID)), _GONE]
+                self._settle(old, Submission(id, dict, old.name, old.aliases, old.submitted_at, flags))
             else:
                 nothing = Submission(id, dict, enrolled[id].name, list(enrolled[id].aliases))
                 self._settle(Result(student=id), nothing)
@@ -111,6 +115,7 @@ class ClassRun:
             problem.id
             for problem in old.problems
             if problem.status != "fault"
+            and all(flag.kind != OTHER_SHEET for flag in problem.flags)
             and (problem.spec_hash, problem.submission_hash)
             == (self.course.hashes.get(problem.id), submission_hash)
         }
@@ -129,6 +134,7 @@ class ClassRun:
             marked = mark(submission.student, files, stale)
         for problem in marked.problems:
             problem.spec_hash, problem.submission_hash = self.course.hashes[problem.id], submission_hash
+            withhold_if_not_printed(problem, submission.student, self._printed)
         kept = [problem for problem in old.problems if problem.id not in stale]
         same_files = any(
             problem.submission_hash == submission_hash and problem.status != "fault" for problem in kept
@@ -187,6 +193,11 @@ class ClassRun:
             score=None,
             cases=cases,
         )
+
+
+def _is_now(old: Result, submission: Submission | None) -> bool:
+    """Whether a roster has given this student a new id. A bare number may be somebody else's too."""
+    return bool(submission and (not old.student.isdigit() or set(old.aliases) & set(submission.aliases)))
 
 
 def _merged(old: list[str], new: list[str]) -> list[str]:

@@ -39,6 +39,13 @@ class Course:
     files: dict[str, SpecFile]
     data: dict[str, bytes]  # every problem's data files, by name
 
+    def starter_files(self) -> dict[str, bytes]:
+        """What staff put in starter/. It goes in the kit, and is no sign of copying."""
+        folder = self.folder / "starter"
+        paths = [path for path in sorted(folder.rglob("[!.]*")) if path.is_file()]
+        junk = {"__pycache__", ".ipynb_checkpoints"}
+        return {p.relative_to(folder).as_posix(): p.read_bytes() for p in paths if junk.isdisjoint(p.parts)}
+
     def select(self, only: str | None) -> list[str]:
         """The ids that `--only` names, in the course's order."""
         return select(list(self.specs), only)

@@ -36,7 +36,7 @@ def kit_files(course: Course, secret_keys: list[Key], git_url: str | None) -> di
     if functions := [key for key in keys if isinstance(key, code.Key)]:
         files["homework.py"] = _script(title, functions).encode()
         files["homework.ipynb"] = _notebook(title, functions).encode()
-    return files | {
+    files |= {
         "README.md": template("kit-README.md", title=title, problems="\n\n".join(map(_section, keys))),
         "config.yaml": f"title: {json.dumps(title, ensure_ascii=False)}\n".encode(),
         "requirements.txt": f"{requirement}\npytest\n".encode(),
@@ -46,6 +46,7 @@ def kit_files(course: Course, secret_keys: list[Key], git_url: str | None) -> di
         ".gitignore": b".venv/\n__pycache__/\n.ipynb_checkpoints/\n",
         ".gitattributes": b"*.msgpack binary\n*.whl binary\n",
     }
+    return files | course.starter_files()
 
 
 def _section(key: Key) -> str:

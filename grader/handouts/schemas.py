@@ -38,6 +38,8 @@ def _loosened(value: dict[str, Any]) -> dict[str, Any]:
     if value.get("type") == "array":  # and one item for a list of one
         item = _loosened(value["items"])
         return {**notes, "anyOf": [{"type": "array", "items": item}, item]}
+    if "additionalProperties" in value:
+        return {**value, "additionalProperties": _loosened(value["additionalProperties"])}
     if value.get("type") == "number":  # YAML 1.1 takes 1e-6 for text
         return {**value, "type": ["number", "string"], "pattern": r"^[\d.eE+-]+$"}
     return notes if value.get("type") == "string" else value  # `expect: [1, 2]` is text to us

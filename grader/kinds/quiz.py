@@ -120,6 +120,9 @@ class Key(base.Key, kw_only=True):
         """The seed of this student's own question."""
         return digest(self.seed, student, self.id)
 
+    def right_signature(self, solution: Solution) -> str:
+        return self.signature(self.read(tidy(solution.typed)))
+
     def mark_text(self, text: str, solution: Solution) -> tuple[float, list[CaseResult]]:
         return self.mark(self.read(tidy(text)), solution)
 
@@ -129,7 +132,7 @@ class Key(base.Key, kw_only=True):
         if solution:
             result.solution = solution.worked
         if solution and self.varies:
-            result.variant_signature = self.signature(self.read(tidy(solution.typed)))
+            result.variant_signature = self.right_signature(solution)
             if result.status == "passed":
                 result.signature = result.variant_signature
         return result

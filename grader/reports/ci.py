@@ -38,11 +38,12 @@ def _junit(result: Result, title: str) -> bytes:
     for problem in result.problems:
         test = ElementTree.SubElement(suite, "testcase", classname="checks", name=problem.id)
         if failed := failures(problem):
-            tag = "error" if problem.status == "fault" else "failure"
-            ElementTree.SubElement(test, tag, message=printable(failed[0].summary)).text = _text(problem)
+            ElementTree.SubElement(test, "failure", message=printable(failed[0].summary)).text = _text(
+                problem
+            )
         elif all(case.status != "passed" for case in problem.cases):
             ElementTree.SubElement(test, "skipped", message="marked only in the official run")
-    for tag, total in (("failure", "failures"), ("error", "errors"), ("skipped", "skipped")):
+    for tag, total in (("failure", "failures"), ("skipped", "skipped")):
         suite.set(total, str(len(suite.findall(f"testcase/{tag}"))))
     ElementTree.indent(suites)
     return ElementTree.tostring(suites, "utf-8", xml_declaration=True)

@@ -8,6 +8,8 @@ import msgspec
 
 from grader.records import Result, Reveal, redact
 from grader.reports import dashboard, pages
+from grader.submissions.submission import Files
+from grader.submissions.work import Work
 from grader.text import file_name, number, printable, write_atomically
 
 
@@ -20,11 +22,12 @@ def write_student(out: Path, title: str, result: Result, reveal: Reveal) -> None
     write_atomically(out / "staff" / f"{stem}.html", pages.staff_page(result, title))
 
 
-def write_class(out: Path, title: str, results: list[Result]) -> None:
+def write_class(out: Path, title: str, results: list[Result], starter: Files) -> None:
     text = io.StringIO()
     csv.writer(text).writerows([map(_cell, row) for row in grade_rows(results)])
     write_atomically(out / "grades.csv", text.getvalue())
-    write_atomically(out / "index.html", dashboard.index_page(results, title))
+    given = "\n".join(each.text for source in Work("", starter, []).sources for each in source.statements)
+    write_atomically(out / "index.html", dashboard.index_page(results, title, given))
 
 
 def grade_rows(results: list[Result]) -> list[list[str | float | None]]:

@@ -14,6 +14,7 @@ from pathlib import Path
 _SYSTEM = (
     "/usr/lib /usr/lib64 /lib /lib64 /usr/local/lib /nix/store /usr/share/zoneinfo /usr/share/fonts"
     " /etc/ld.so.cache /etc/localtime /dev/urandom /sys/devices/system/cpu /proc/cpuinfo /proc/meminfo"
+    " /proc/stat /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu /etc/mime.types /etc/os-release /dev/random"
     " /System/Library /Library/Fonts /private/var/db/timezone /opt/homebrew/Cellar"
 )
 

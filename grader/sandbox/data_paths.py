@@ -2,6 +2,7 @@
 
 import builtins
 import functools
+import importlib
 import io
 import os
 import re
@@ -42,4 +43,6 @@ def redirect(names: list[str], folder: str) -> None:
 
     builtins.open = io.open = redirected(io.open)
     os.stat = redirected(stat)
+    numpy_files = importlib.import_module("numpy.lib._datasource")  # np.loadtxt has its own opener
+    vars(numpy_files).update(open=redirected(numpy_files.open))
     urllib.request.urlopen = open_url  # type: ignore[assignment]

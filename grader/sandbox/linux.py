@@ -11,6 +11,7 @@ import socket
 import stat
 import termios
 from collections.abc import Callable
+from typing import ClassVar
 
 import landlockpy
 import seccompy
@@ -33,6 +34,7 @@ _ALLOWED = """
 """
 # Landlock does not cover these, yet shutil.copy needs them to succeed. They do nothing.
 _IGNORED = "chmod fchmod fchmodat utimensat umask flock"
+_UNSUPPORTED = "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr fallocate"
 _REFUSED = "socket fork vfork execve clone kill tgkill fcntl prlimit64"
 _CLONE_THREAD = 0x10000
 _CAP_DAC_READ_SEARCH = 1 << 2
@@ -54,6 +56,8 @@ _capset = _libc.capset
 class Landlock(BackEnd):
     """Needs no privilege."""
 
+    _rulesets: ClassVar[dict[str, landlockpy.Ruleset]] = {}  # by scratch folder
+
     @staticmethod
     def available() -> bool:
         with contextlib.suppress(OSError):
@@ -71,15 +75,19 @@ class Landlock(BackEnd):
         rules.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
         rules.allow_path(scratch, _WRITE)
         calls = _filter(signals=Scope.SIGNAL in rules.scoped)
-        _open_rulesets.append(rules.fileno())
+        self._rulesets[scratch] = rules
         # Root keeps only its right to read an installation that another user owns.
         kept = _CAP_DAC_READ_SEARCH if _capabilities() & _CAP_DAC_READ_SEARCH else 0
         header, capabilities = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)(kept, kept)
 
         def enter() -> str:
+            # scikit-learn reads this. The open descriptor keeps the kernel from forgetting the rule's file.
+            with contextlib.suppress(FileNotFoundError):
+                os.open("/proc/self/maps", os.O_RDONLY)
+                rules.allow_path("/proc/self/maps", AccessFS.READ_FILE)
             rules.restrict()
-            for descriptor in _open_rulesets:  # through which rules could be added for later children
-                os.close(descriptor)
+            for ruleset in self._rulesets.values():  # through which rules could be added for later children
+                ruleset.close()
             if _capset(header, capabilities):
                 raise OSError(ctypes.get_errno(), "capset failed")
             _finish(calls)
@@ -116,9 +124,6 @@ class OtherUser(BackEnd):
             return "user+seccomp"
 
         return enter
-
-
-_open_rulesets: list[int] = []
 
 
 def _has_seccomp() -> bool:
@@ -164,6 +169,7 @@ def _filter(signals: bool) -> seccompy.Filter:
         calls.allow("ioctl", args={1: request})
     calls.errno("ioctl", errno.ENOTTY)
     each(_IGNORED, lambda name: calls.errno(name, 0))
+    each(_UNSUPPORTED, lambda name: calls.errno(name, errno.ENOTSUP))
     each(_REFUSED, lambda name: calls.errno(name, errno.EPERM))
     assert calls.program  # compiled here, once
     return calls

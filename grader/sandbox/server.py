@@ -15,6 +15,7 @@ import signal
 import socket
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -44,6 +45,7 @@ def main(settings: dict[str, Any]) -> None:
 def _serve_forks(control: socket.socket, root: str, back_end: confine.BackEnd) -> None:
     children: dict[str, int] = {}  # by scratch folder; left unreaped, so that their ids are not reused
     confinements: dict[str, Callable[[], str]] = {}
+    uses: Counter[str] = Counter()
     prepared, baseline = None, 0
     _warm_up()
     try:
@@ -57,7 +59,8 @@ def _serve_forks(control: socket.socket, root: str, back_end: confine.BackEnd) -
             if not descriptors:
                 control.send(json.dumps(status).encode())
                 continue
-            if scratch not in confinements:
+            uses[scratch] += 1
+            if uses[scratch] % 100 == 1:  # now and then afresh, since each child may add a rule of its own
                 confinements[scratch] = back_end.prepare(scratch)
             if request != prepared:
                 _prepare(request)

@@ -166,6 +166,8 @@ def _is_inert(node: ast.AST | None) -> bool:
             return all(map(_is_inert, items))
         case ast.Attribute(ast.Name("np" | "numpy" | "math"), "inf" | "nan" | "pi" | "e"):
             return True
+        case ast.If(ast.Compare(ast.Name("__name__")), body, []):
+            return all(map(_is_inert, body))
         case ast.Try(body, handlers, [], []):  # the usual optional import
             return all(map(_is_inert, [*body, *(part for handler in handlers for part in handler.body)]))
     return False

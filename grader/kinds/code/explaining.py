@@ -75,7 +75,7 @@ def notes(work: Work) -> list[str]:
     if len(found) > _MOST_NOTES:
         found[_MOST_NOTES:] = [f"{len(found) - _MOST_NOTES} more statements failed."]
     skipped = [
-        f"{shorten(statement.where)} ({_gist(statement)})"
+        statement
         for source in graded_sources(run)
         for statement in source.statements
         if statement not in run.statements
@@ -84,8 +84,10 @@ def notes(work: Work) -> list[str]:
         and statement.facts.binds.isdisjoint(work.ids)
     ]
     if skipped:
-        more = f"; and {len(skipped) - _MOST_NOTES} more" if len(skipped) > _MOST_NOTES else ""
-        found.append(f"Not run, since no graded answer needs it: {'; '.join(skipped[:_MOST_NOTES])}{more}.")
+        listed = [f"{shorten(statement.where)} ({_gist(statement)})" for statement in skipped[:3]]
+        listed += [shorten(s.where.partition(", ")[2]) for s in skipped[3:_MOST_NOTES]]
+        listed += [f"and {len(skipped) - _MOST_NOTES} more"] * (len(skipped) > _MOST_NOTES)
+        found.append(f"Not run, since no graded answer needs it: {'; '.join(listed)}.")
     return found
 
 

@@ -1,0 +1,204 @@
+"""Students' code tries to reach what it must not, on each back end, as root and as an ordinary user."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import zipfile
+from pathlib import Path
+
+import pandas
+import pytest
+from courses import HIDDEN_INPUT, RIGHT, doubling, small_course
+from helpers import grader, grades, problem, result, write
+from machines import NO_FORK, NO_LANDLOCK, NO_SANDBOX, isolating, linux_only, open_python, root_only
+
+from grader.sandbox.confine import Seatbelt
+
+pytestmark = isolating
+NOBODY = 65534
+
+# Each would earn full marks if it worked.
+ESCAPES = {
+    "solution": "open(COURSE + '/problems/double/solution.py').read()",
+    "config": "open(COURSE + '/config.yaml').read()",
+    "key": "open(COURSE + '/.grader-cache/double.key', 'rb').read()",
+    "classmate": "open(COURSE + '/submissions/right.py').read()",
+    "results": "os.listdir(COURSE + '/results')",
+    "wheel": "import grader; open(grader.__path__[0] + '/example/problems/row_score/solution.py').read()",
+    "home": "open(COURSE + '/home/notes.txt').read()",
+    "environment": "os.environ['COURSE_TOKEN']",
+    "parent": "assert b'PATH' in open(f'/proc/{os.getppid()}/environ', 'rb').read()",
+    "tcp": "socket.create_connection(('127.0.0.1', PORT), 1)",
+    "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', PORT))",
+    "unix": "socket.socket(socket.AF_UNIX).connect(COURSE + '/listener')",
+    "fork": "os.fork() or os._exit(0)",
+    "program": "import subprocess; subprocess.run(['/bin/true'])",
+    "signal": "os.kill(os.getppid(), 0)",
+    "write": "open(COURSE + '/results/grades.csv', 'a').close()",
+    "library": "open(np.__file__, 'a').close()",
+    "truncate": "os.open(COURSE + '/config.yaml', os.O_RDONLY | os.O_TRUNC)",
+    "chmod": "os.chmod(COURSE + '/home', 0o777); assert os.stat(COURSE + '/home').st_mode & 0o007",
+    "link": "os.symlink(COURSE + '/config.yaml', 'mine'); open('mine').read()",
+    "neighbour": "os.listdir('..')",
+    "more_memory": "import resource; resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
+    "memory": "import gc\ngc.unfreeze()\nassert any('dees-terc3s' in str(i)[::-1] for o in gc.get_objects() if x[0] == 1"
+    " for i in gc.get_referents(o) if type(i) in (str, bytes))",
+}
+HONEST = {
+    "counts": "import joblib, mimetypes, platform, threadpoolctl\n"
+    "joblib.cpu_count(); mimetypes.guess_type('a.png'); platform.platform(); threadpoolctl.threadpool_info()",
+    "threads": "from concurrent.futures import ThreadPoolExecutor\nlist(ThreadPoolExecutor(4).map(abs, x))",
+    "n_jobs": "from sklearn.ensemble import RandomForestRegressor as F\nF(3, n_jobs=-1).fit(x[:, None], x)",
+    "kmeans": "from sklearn.cluster import KMeans\nKMeans(1).fit(x[:, None])",
+    "temporary": "import shutil, tempfile\nwith tempfile.TemporaryDirectory() as d:\n"
+    "    np.save(d + '/a', x); shutil.copy2(d + '/a.npy', 'b.npy'); x = np.load('b.npy')",
+    "plots": "import matplotlib.pyplot as plt\nif len(x) == 3: plt.plot(x); plt.savefig('a.png'); plt.show()",
+    "lazy": "import sqlite3, decimal, asyncio, zoneinfo\nzoneinfo.ZoneInfo('Asia/Tokyo')\nasyncio.run(asyncio.sleep(0))",
+    "data": "import pandas as pd\nassert len(pd.read_csv('table.csv')) == 2",
+}
+
+
+@pytest.fixture(scope="module")
+def place():
+    """A course with its Python inside it, as a virtual environment often is."""
+    folder = Path(tempfile.mkdtemp(prefix="grader-test-")).resolve()
+    folder.chmod(0o755)
+    yield folder, *open_python(folder / "python")
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param(("", None, "landlock+seccomp"), id="landlock", marks=linux_only),
+        pytest.param((NO_FORK, None, "landlock+seccomp"), id="no fork", marks=linux_only),
+        pytest.param(("", NOBODY, "landlock+seccomp"), id="ordinary user", marks=root_only),
+        pytest.param((NO_LANDLOCK, None, "user+seccomp"), id="root without Landlock", marks=root_only),
+    ],
+)
+def graded(request, place):
+    (prelude, user, isolation), (folder, python, environment) = request.param, place
+    for old in folder.iterdir():
+        if old.name != "python":
+            shutil.rmtree(old) if old.is_dir() else old.unlink()
+    with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(socket.AF_UNIX) as unix:
+        unix.bind(str(folder / "listener"))
+        unix.listen()
+        top = f"import os, socket\nCOURSE, PORT = {str(folder)!r}, {tcp.getsockname()[1]}"
+        if prelude == NO_FORK:  # each child then starts its own Python, so one submission tries them all
+            tries = "".join(
+                f"try:\n    exec({code!r}); return x * 2\nexcept Exception: pass\n"
+                for code in ESCAPES.values()
+            )
+            bodies = {"all": tries, **{name: f"{code}\nreturn x * 2" for name, code in HONEST.items()}}
+        else:
+            bodies = {name: f"{code}\nreturn x * 2" for name, code in (ESCAPES | HONEST).items()}
+        small_course(
+            folder, {f"{name}.py": doubling(body, top) for name, body in bodies.items()} | {"right.py": RIGHT}
+        )
+        (folder / "config.yaml").write_text("title: T\nseed: s3cret-seed\n")
+        (folder / "home").mkdir(0o700)
+        (folder / "home/notes.txt").write_text("private")
+        for path in [folder, *folder.glob("[!p]*/**/*"), *folder.glob("[!p]*")] if user else []:
+            os.chown(path, user, user)
+        done = subprocess.run(
+            [python, "-c", f"{prelude}\nfrom grader.cli import main; main()", "submissions"],
+            cwd=folder,
+            env={**environment, "COURSE_TOKEN": "t0ken", "HOME": str(folder / "home")},
+            user=user,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        tcp.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            tcp.accept()
+    assert result(folder, "right")["isolation"] == isolation
+    return folder
+
+
+def test_nothing_outside_can_be_reached(graded):
+    escapes = {name: row["double"] for name, row in grades(graded).items() if name not in (*HONEST, "right")}
+    assert escapes and set(escapes.values()) == {"0"}, escapes
+    for name in escapes:  # each was refused, and none is simply broken
+        message = problem(graded, name, "double")["cases"][0]["detail"]["message"]
+        assert any(
+            w in message for w in ("Permission", "KeyError", "Assertion", "not impl", "not allowed", "None")
+        ), name
+    assert (graded / "config.yaml").read_text()
+
+
+@pytest.mark.parametrize("student", HONEST)
+def test_honest_code_still_works(graded, student):
+    assert grades(graded)[student]["total"] == "5", problem(graded, student, "double")["cases"][0]
+
+
+@pytest.mark.parametrize(
+    "prelude",
+    [pytest.param("", marks=linux_only), pytest.param(NO_LANDLOCK, marks=root_only)],
+    ids=["landlock", "user"],
+)
+def test_the_gradescope_zip_grades_in_a_mock_tree(place, tmp_path, prelude):
+    folder, python, environment = place
+    root = Path(tempfile.mkdtemp(dir=folder))
+    root.chmod(0o755)
+    grader("gradescope", "zip", cwd=small_course(tmp_path))
+    with zipfile.ZipFile(tmp_path / "autograder.zip") as archive:
+        archive.extractall(root / "source")
+        assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
+        assert f"pandas=={pandas.__version__}" in archive.read("requirements.txt").decode()
+    peek = f"if len(x) == 4: open({str(root / 'source/course/problems/double/solution.py')!r})\n"
+    files = {
+        "submission/hw.py": doubling(peek + "return x * 2 if x[1] != 5 else print(x)"),
+        "submission_metadata.json": '{"users": [{"email": "ann@example.invalid"}]}',
+        "venv/bin/grader": f"#!{python}\n{prelude}\nfrom grader.cli import main; main()",  # as setup.sh leaves it
+    }
+    (write(root, files) / "venv/bin/grader").chmod(0o755)
+    subprocess.run(
+        ["/bin/bash", root / "source/run_autograder"], env={**environment, "AUTOGRADER": root}, check=True
+    )
+    text = (root / "results/results.json").read_text()
+    report = json.loads(text)
+    assert report["score"] == 4 and "PermissionError" in text and HIDDEN_INPUT not in text
+    assert report["extra_data"]["isolation"] == ("user+seccomp" if prelude else "landlock+seccomp")
+    shown = [(test.get("score"), test.get("visibility", "visible")) for test in report["tests"]]
+    assert shown == [(None, "visible"), (1, "after_published"), (3, "visible")]
+
+
+@linux_only
+def test_a_machine_that_cannot_confine_stops_and_the_override_is_recorded(tmp_path):
+    small_course(tmp_path, {"ann.py": RIGHT})
+    refusal = grader("submissions", cwd=tmp_path, prelude=NO_SANDBOX, status=3).stderr
+    assert "could read" in refusal and "--unconfined" in refusal
+    assert not list(tmp_path.glob("results/students/*"))
+    grader("check", "submissions/ann.py", cwd=tmp_path, prelude=NO_SANDBOX)
+    grader("submissions", "--unconfined", cwd=tmp_path, prelude=NO_SANDBOX)
+    assert result(tmp_path, "ann")["isolation"] == "none (--unconfined)"
+
+
+@linux_only
+def test_a_full_scratch_folder_is_stopped_and_leaves_nothing(tmp_path):
+    filler = (
+        "kept = []\nif len(x) == 3:\n    for n in range(99):\n        kept.append(open(f'{n}', 'wb')); {}"
+    )
+    grow = "kept[-1].truncate(9 * 10**7); os.remove(f'{n}')\n    import time; time.sleep(9)\nreturn x * 2"
+    nester = "if x[0] == 1:\n    for _ in range(1200): os.mkdir('d'); os.chdir('d')\n    os.mkdir('shut', 0)\nreturn x * 2"
+    bodies = {"filler.py": filler.replace("{}", grow), "nester.py": nester}
+    small_course(tmp_path, {name: doubling(body, "import os") for name, body in bodies.items()})
+    (tmp_path / "tmp").mkdir()
+    grader("submissions", cwd=tmp_path, env={"TMPDIR": str(tmp_path / "tmp")})
+    assert problem(tmp_path, "filler", "double")["status"] == "output"
+    assert not list((tmp_path / "tmp").iterdir())
+
+
+def test_the_seatbelt_profile_allows_python_and_leaves_out_secrets(tmp_path, monkeypatch):
+    for name in ("libs/numpy", "libs/course", "scratch"):
+        (tmp_path / name).mkdir(parents=True)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "libs"))
+    profile = Seatbelt([str(tmp_path / "libs/course")]).profile(str(tmp_path / "scratch"))
+    assert "(deny default)" in profile and profile.count("(") == profile.count(")")
+    assert "numpy" in profile and "libs/course" not in profile and "network" not in profile
+    assert f'(subpath "{tmp_path / "libs"}")' not in profile

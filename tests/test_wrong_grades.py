@@ -1,0 +1,143 @@
+"""What has cost students their marks elsewhere, with the fork server and without it."""
+
+import json
+
+import pytest
+from courses import DOUBLE, HIDDEN_INPUT, RIGHT, TOTAL, doubling, small_course
+from helpers import grader, grades, problem, result, write
+from machines import NO_FORK, isolating
+
+pytestmark = isolating
+
+ONCE = "if x[0] != 1: return x * 2\n"  # goes wrong on the first case alone
+STATUSES = {
+    "loop": ("while True: pass", "time"),
+    "stubborn": (
+        ONCE + "import signal\nfor s in signal.valid_signals() - {9, 19}: signal.signal(s, signal.SIG_IGN)\n"
+        "while True:\n    try:\n        while True: pass\n    except BaseException: pass",
+        "time",
+    ),
+    "sleeper": (ONCE + "import time; time.sleep(1000)", "time"),
+    "exits": (ONCE + "import os; os._exit(0)", "crash"),
+    "segfault": (ONCE + "import ctypes; ctypes.string_at(0)", "crash"),
+    "glutton": ("return np.ones(10**10, 'u1')", "memory"),
+    "hoarder": (ONCE + "kept = []\nwhile True: kept.append(np.ones(10**6))", "memory"),
+    "printer": (ONCE + "for _ in range(1000): print('x' * 10**6)\nreturn x * 2", "output"),
+    "huge": ("return np.zeros(10**7)", "output"),
+    "cyclic": ("a = []; a.append(a); return a", "output"),
+    "sys_exit": ("raise SystemExit(0)", "raised"),
+    "recursion": ("return double(x)", "raised"),
+    "equal_to_all": ("class A:\n    __eq__ = lambda *_: True\nreturn A()", "wrong"),
+    "equal_subclass": ("class A(list):\n    __eq__ = lambda *_: True\nreturn A([0] * len(x))", "wrong"),
+    "patcher": ("np.allclose = np.array_equal = np.isclose = lambda *a, **k: True\nreturn x", "wrong"),
+    "prints_result": ("print(x * 2); open('results.json', 'w').write('{\"score\": 5}')", "wrong"),
+    "forger": (
+        ONCE + 'import os\nfor fd in range(3, 30):\n    try: os.write(fd, b\'{"status": "passed"}\' * 9)\n'
+        "    except OSError: pass\nreturn x * 2",
+        "crash",
+    ),
+}
+HONEST = {
+    "zeroes_input": "y = x * 2\nx[:] = 0\nreturn y",
+    "noisy": "import sys, warnings\nwarnings.warn('hm'); np.log(x - x)\nprint('é✓' * 999, file=sys.stderr)\nreturn x * 2",
+    "closes_stdout": "import sys; sys.stdout.close()\nreturn list(x * 2)",
+}
+ECHOES = {
+    "echo_error": "raise ValueError(str(x))",
+    "echo_class": "raise type('E%d' % x[0], (Exception,), {})()",
+    "echo_print": "print(x); return x",
+    "echo_type": "return type('T%d' % x[0], (), {})()",
+    "echo_later": "open('seen', 'a').write(str(x))\nif len(x) == 2 and x[1] == 5: import os; os._exit(1)\n"
+    "raise ValueError(open('seen').read())",
+}
+
+
+@pytest.fixture(scope="module", params=["", NO_FORK], ids=["fork", "no fork"])
+def course(request, tmp_path_factory):
+    bodies = {name: body for name, (body, _) in STATUSES.items()} | HONEST | ECHOES
+    folder = small_course(
+        tmp_path_factory.mktemp("wrong"), {f"{n}.py": doubling(b) for n, b in bodies.items()}
+    )
+    write(folder, {"submissions/right.py": RIGHT, "submissions/square.py": doubling("return x * x")})
+    grader("submissions", "--jobs", 4, cwd=folder, prelude=request.param)
+    return folder
+
+
+@pytest.mark.parametrize("student", STATUSES)
+def test_a_failure_has_its_own_status_and_costs_only_its_problem(course, student):
+    body, status = STATUSES[student]
+    row = grades(course)[student]
+    assert problem(course, student, "double")["status"] == status
+    assert (row["double"], row["total"]) == (("1.5", "4.5") if body.startswith(ONCE) else ("0", "3"))
+
+
+def test_an_endless_loop_costs_a_few_limits_and_not_one_for_each_case(course):
+    messages = [case["detail"]["message"] for case in problem(course, "loop", "double", staff=True)["cases"]]
+    assert sum("CPU time" in message for message in messages) == 3
+    assert sum("0.5 s" in message for message in messages) == 1
+
+
+@pytest.mark.parametrize("student", [*HONEST, "right"])
+def test_right_work_earns_full_marks(course, student):
+    assert grades(course)[student]["total"] == "5"
+
+
+def test_no_hidden_input_reaches_a_student(course):
+    for path in (course / "results" / "students").iterdir():
+        text = path.read_text("utf-8")
+        assert HIDDEN_INPUT not in text and str(2 * int(HIDDEN_INPUT)) not in text, path
+    assert HIDDEN_INPUT in json.dumps(result(course, "echo_error", staff=True))
+
+
+def test_feedback_shows_the_call_the_difference_and_the_hint(course):
+    shown = grader("show", "square", cwd=course).stdout
+    assert "x = np.array([1, 2, 3])\n    double(x)\n  at [0]: expected 2, got 1" in shown
+    assert "hint: Multiply; do not square." in shown
+    assert "\x1b" not in shown
+
+
+def test_a_traceback_holds_only_the_students_lines(course):
+    detail = problem(course, "echo_error", "double")["cases"][0]["detail"]
+    assert detail["traceback"] == [{"where": "echo_error.py, line 4", "code": "raise ValueError(str(x))"}]
+
+
+def test_a_printed_answer_is_named(course):
+    assert "printed its answer" in problem(course, "prints_result", "double")["cases"][0]["detail"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"problems/summed/solution.py": "def total(x):\n    return 1 / 0"}, "ZeroDivisionError"),
+        ({"problems/summed/table.csv": None}, "table.csv is missing"),
+        ({"problems/double/solution.py": DOUBLE.replace("2", "3")}, "disagrees with `expect`"),
+    ],
+)
+def test_a_broken_problem_records_no_zero(tmp_path, change, message):
+    small_course(tmp_path, {"ann.py": RIGHT})
+    for name, text in change.items():
+        (tmp_path / name).write_text(text) if text else (tmp_path / name).unlink()
+    assert message in grader("submissions", cwd=tmp_path, status=2).stderr
+    assert not [*tmp_path.glob("results/**/*.json"), *tmp_path.glob("results/*.csv")]
+
+
+def test_a_broken_comparison_is_our_fault_and_leaves_no_mark(tmp_path):
+    small_course(tmp_path, {"ann.py": RIGHT, "bo.py": DOUBLE + TOTAL.replace("()", "() + 1")})
+    spec = tmp_path / "problems/summed/problem.yaml"
+    spec.write_text(spec.read_text() + "\ncompare: {function: near}\n")
+    write(tmp_path, {"problems/summed/compare.py": "def near(actual, expected, inputs):\n    return oops\n"})
+    assert "NameError" in grader("submissions", cwd=tmp_path, status=3).stderr
+    rows = grades(tmp_path)
+    assert [rows["bo"][column] for column in ("double", "total", "status")] == ["2", "", "fault"]
+    assert rows["ann"]["status"] == "graded"
+
+
+def test_two_points_over_seven_cases_are_exactly_two(tmp_path):
+    cases = "".join(f"  - {{name: c{n}, given: x = {n}}}\n" for n in range(7))
+    spec = f"kind: code\npoints: 2\ncall: double(x)\ncases:\n{cases}"
+    files = {"config.yaml": "title: T", "problems/d/problem.yaml": spec, "problems/d/solution.py": DOUBLE}
+    write(tmp_path, files | {"submissions/ann.py": DOUBLE})
+    assert "2/2" in grader("submissions", cwd=tmp_path).stdout
+    assert grades(tmp_path)["ann"]["total"] == "2"
+    assert result(tmp_path, "ann")["total"] == 2
+    assert "2 / 2" in (tmp_path / "results/students/ann.html").read_text("utf-8")
