@@ -1,5 +1,6 @@
 """Series and DataFrames."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,28 @@ def _same_size(actual: Any, expected: Any) -> None:
         kind = "the result is transposed"
     elif actual.ndim == 2 and actual.shape[1] != expected.shape[1]:
         kind = f"there are too {'many' if actual.shape[1] > expected.shape[1] else 'few'} columns"
-    raise Difference(kind, f"{kind}: expected shape {expected.shape}, got {actual.shape}", expected, actual)
+    message = f"{kind}: expected shape {expected.shape}, got {actual.shape}"
+    raise Difference(kind, message + _odd_row(actual, expected), expected, actual)
+
+
+def _odd_row(actual: Any, expected: Any) -> str:
+    """Names the row that explains a wrong length, since it is seldom among the few that are shown."""
+    shorter, longer = sorted((actual, expected), key=len)
+    if not len(shorter) or not _columns(shorter) or actual.shape[1:] != expected.shape[1:]:
+        return ""
+    theirs, ours = (list(map(repr, _rows(_columns(table)))) for table in (longer, shorter))
+    left = Counter(ours)
+    if left - Counter(theirs):  # they differ in more than length
+        return ""
+    for label, row in zip(longer.index, theirs, strict=True):
+        left[row] -= 1
+        if left[row] < 0:
+            return f"; the first {'extra' if longer is actual else 'missing'} row has index {brief(label)}"
+    return ""
+
+
+def _rows(columns: list[Any]) -> list[tuple[Any, ...]]:
+    return list(zip(*(map(values.sort_key, column.tolist()) for column in columns), strict=True))
 
 
 def _different(actual: pd.Index, expected: pd.Index) -> np.ndarray:
@@ -89,7 +111,7 @@ def _order_like(actual: list[Any], expected: list[Any]) -> np.ndarray:
     """The positions that put the rows of the `actual` columns in the order of their `expected` twins."""
 
     def ranking(columns: list[Any]) -> list[int]:
-        rows = list(zip(*(map(values.sort_key, column.tolist()) for column in columns), strict=True))
+        rows = _rows(columns)
         return sorted(range(len(rows)), key=rows.__getitem__)
 
     order = np.empty(len(expected[0]) if expected else 0, int)
