@@ -61,12 +61,12 @@ cases:
       max_iter = 100
     expect: np.array([[5 / 3, 0], [7, 0]]), np.repeat([0, 1], [6, 2]), 3
     hidden: true
-  - name: a lone point far away, in one dimension
+  - name: a few points far from a crowd, in one dimension
     given: |
-      X = np.array([[0.0], [2], [3], [10], [10_000]])
+      X = np.array([[0.0], [2], [3], [10], *[[10_000]] * 200])
       centers = np.array([[0.0], [2], [10_000]])
       max_iter = 100
-    expect: np.array([[5 / 3], [10], [10_000]]), np.array([0, 0, 0, 1, 2]), 4
+    expect: np.array([[5 / 3], [10], [10_000]]), np.repeat([0, 1, 2], [3, 1, 200]), 4
     hidden: true
   - name: one cluster
     given: |
@@ -93,7 +93,7 @@ cases:
     hidden: true
   - name: a long run
     given: |
-      X, centers = random_start(rng, n=200, d=2, k=4, passes=22)
+      X, centers = random_start(rng, n=200, d=2, k=5, passes=22)
       max_iter = 300
     hidden: true
   - name: huge numbers

@@ -74,12 +74,12 @@ cases:
       max_iter = 100
     expect: "[8, 2, 0]"
     hidden: true
-  - name: a lone point, in one dimension
+  - name: a few points far from a crowd, in one dimension
     given: |
-      X = np.array([[0.0], [2], [3], [10], [14], [10_000]])
+      X = np.array([[0.0], [2], [3], [10], [14], *[[10_000]] * 295])
       centers = np.array([[-3.0], [4], [10_000]])
       max_iter = 100
-    expect: "[6, 2, 0]"
+    expect: "[300, 2, 0]"
     hidden: true
   - name: a cluster that starts with one point
     given: |
@@ -102,7 +102,7 @@ cases:
     hidden: true
   - name: a long run
     given: |
-      X, centers = random_start(rng, n=260, d=2, k=4, passes=22)
+      X, centers = random_start(rng, n=200, d=2, k=5, passes=22)
       max_iter = 300
     hidden: true
   - name: huge numbers

@@ -36,14 +36,20 @@ cases:
       k, seed, max_iter = 4, 1, 3
   - name: run to the end
     given: |
-      k, seed, max_iter = 5, 0, 60
-      image = random_image(rng, 25, 18, k, seed, max_iter, passes=15)
+      from sklearn.datasets import load_sample_image
+      image = load_sample_image("china.jpg")[::13, ::13] / 255
+      k, seed, max_iter = 4, 0, 100
     hidden: true
   - name: stopped by max_iter
     given: |
       k, seed, max_iter = int(rng.integers(3, 9)), int(rng.integers(1000)), int(rng.integers(1, 3))
       image = random_image(rng, 12, 12, k, seed, max_iter)
     repeat: 4
+    hidden: true
+  - name: a seed of zero
+    given: |
+      k, seed, max_iter = 4, 0, 1
+      image = random_image(rng, 8, 5, k, seed, max_iter)
     hidden: true
   - name: one colour
     given: |

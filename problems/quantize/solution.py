@@ -36,10 +36,8 @@ def is_clear(image, k, seed, max_iter):
     return True
 
 
-def random_image(rng, height, width, k, seed, max_iter, passes=0):
-    """A clear image, whose colours still change after this many passes."""
+def random_image(rng, height, width, k, seed, max_iter):
     while True:
         image = rng.random((height, width, 3))
-        settled = passes and (quantize(image, k, seed, passes) == quantize(image, k, seed, max_iter)).all()
-        if not settled and is_clear(image, k, seed, max_iter):
+        if is_clear(image, k, seed, max_iter):
             return image
