@@ -174,7 +174,7 @@ def test_check_works_with_no_fork_no_resource_and_no_utf8(kit, tmp_path):
     lose = "import pandas; sys.modules['resource'] = None; sys.platform = 'other'; gc.disable()"
     hide = f"import grader.sandbox.host as host; host._BOOT = host._BOOT.replace('gc.disable()', {lose!r})"
     printed = grader(
-        "check", tmp_path, cwd=kit, prelude=f"{NO_FORK}\n{hide}", env={"PYTHONIOENCODING": "ascii"}
+        "check", tmp_path, cwd=kit, prelude=f"{NO_FORK}\n{hide}", env={"PYTHONIOENCODING": "cp1252"}
     ).stdout
     assert "? double  3/3 cases" in printed and "well formed" in printed
 

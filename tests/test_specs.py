@@ -125,7 +125,7 @@ def test_the_shipped_schemas_are_current_and_fit_the_examples():
         shipped = json.loads((ROOT / name).read_bytes())
         assert {n: set(d["properties"]) for n, d in shipped["$defs"].items()} == {
             n: set(d["properties"]) for n, d in json.loads(content)["$defs"].items()
-        }, "copy schemas/ from a fresh `grader init`"
+        }, "run `python -m grader.handouts.schemas`"
     problems = jsonschema.Draft202012Validator(json.loads((ROOT / "schemas/problem.json").read_bytes()))
     for path in [*ROOT.glob("problems/*/problem.yaml"), *ROOT.glob("examples/*/problems/*/problem.yaml")]:
         problems.validate(yaml.safe_load(path.read_bytes()))

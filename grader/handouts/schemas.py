@@ -3,12 +3,14 @@
 import functools
 import json
 import operator
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from grader.config import Config
 from grader.kinds import KINDS
+from grader.text import write_files
 
 
 def schema_files() -> dict[str, bytes]:
@@ -43,3 +45,7 @@ def _loosened(value: dict[str, Any]) -> dict[str, Any]:
     if value.get("type") == "number":  # YAML 1.1 takes 1e-6 for text
         return {**value, "type": ["number", "string"], "pattern": r"^[\d.eE+-]+$"}
     return notes if value.get("type") == "string" else value  # `expect: [1, 2]` is text to us
+
+
+if __name__ == "__main__":
+    write_files(Path(), schema_files())
