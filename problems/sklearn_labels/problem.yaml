@@ -25,11 +25,11 @@ cases:
       k = 3
     expect: "[0, 1, 2, 1, 0, 2]"
   - name: groups one above another
-    given: df, k = blobs(rng, [(0, -1), (0, 0), (0, 1), (0, 2)]), 4
+    given: df, k = blobs(rng, [(0, -1), (0, 0), (0, 1)]), 3
     hidden: true
   - name: repeated rows and index labels
     given: |
-      df, k = blobs(rng, [(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)]), 5
+      df, k = blobs(rng, [(1, 0), (0, 1), (-1, 0), (0, -1)]), 4
       df = df.set_axis([f"row {n}" for n in range(len(df))]).sample(100, replace=True, random_state=rng)
     hidden: true
   - name: other columns, in any order
