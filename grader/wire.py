@@ -228,7 +228,7 @@ class _Decoder:
                 _require(_size(shape) == len(items))
                 return np.fromiter(self.items(items, depth), object, len(items)).reshape(shape)
             case ["extension", name, items]:
-                objects = self.value(["objects", [len(items)], items], depth)
+                objects = np.fromiter(self.items(items, depth), object, len(items))
                 if name == "str":  # whatever this version of pandas keeps text in
                     return pd.array(objects, _TEXT) if _TEXT.name == "str" else objects
                 return pd.array(objects, dtype=name) if _EXTENSION.fullmatch(name) else objects

@@ -114,6 +114,10 @@ def test_the_table_shows_the_first_difference_of_a_long_result():
     assert (yours.index[row], yours.columns[column], yours.rows[row][column]) == ("700", "b", "9")
 
 
+def test_as_few_points_as_possible_are_blamed():
+    assert difference([0, 1, 0, 1, 0, 0], A([1, 1, 1, 1, 0, 0]), method="labels").marked.sum() == 2
+
+
 def test_a_misassigned_point_is_ringed_whatever_the_numbering():
     points = A([[0, 0], [0, 1], [9, 9], [9, 8], [9, 7]])
     _, yours, *_ = figures(difference([1, 1, 0, 0, 1], A([0, 0, 1, 1, 1]), method="labels"), {"X": points})

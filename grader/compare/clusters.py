@@ -1,6 +1,7 @@
 """Cluster labels up to renumbering, and labels with centres under one matching."""
 
 from collections import Counter
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,10 @@ def same_labels(actual: Any, expected: Any, terms: Terms) -> dict[Any, Any]:
             taken.add(our)
     if len(pairs) == len(matching):
         return matching
+    for a, b in combinations(list(dict.fromkeys(theirs))[:50], 2):  # so as to blame as few points as we can
+        for_a, for_b = matching.get(a), matching.get(b)
+        if pairs[a, for_b] + pairs[b, for_a] > pairs[a, for_a] + pairs[b, for_b]:
+            matching[a], matching[b] = for_b, for_a
     marked = np.array([matching.get(their) != our for their, our in zip(theirs, ours, strict=True)])
     kind = "a point is in the wrong cluster"
     message = f"point {marked.argmax()} is in the wrong cluster ({marked.sum():,} of {marked.size:,} are)"
@@ -64,7 +69,7 @@ def same_clustering(actual: Any, expected: Any, terms: Terms) -> None:
         part = "centres"
         _same_centers(found, wanted, {int(our): int(their) for their, our in matching.items()}, terms)
         for position in sorted(set(range(len(expected))) - {centers_at, labels_at}):
-            part = f"the clusters are right, but item {position}"
+            part = f"the clusters are right, but not value {position + 1} of the {len(expected)} returned"
             values.same_value(actual[position], expected[position], terms)
     except Difference as difference:
         difference.within(part).kind = f"{part}: {difference.kind}"

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 from markupsafe import Markup, escape
 
 from grader import text
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 TEMPLATES = Path(__file__).with_name("templates")
+_pieces: dict[tuple[str, str], Markup] = {}
 
 
 def render(template_name: str, **values: Any) -> str:
@@ -34,7 +36,7 @@ def _environment() -> "Environment":
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(asset=_asset, asset_hash=_asset_hash)
+    environment.globals.update(asset=_asset, asset_hash=_asset_hash, once=_once)
     environment.filters.update(
         base64=_base64,
         number=text.number,
@@ -55,6 +57,15 @@ def _asset(name: str) -> str:
 def _asset_hash(name: str) -> str:
     """How a Content-Security-Policy names the one style sheet or script that may run."""
     return "sha256-" + _base64(hashlib.sha256(_asset(name).encode()).digest())
+
+
+def _once(macro: Any, value: Any, key: Any = None) -> Markup:
+    """What many students' pages share is rendered once. `key` is all that the macro reads of `value`."""
+    known = macro.name, text.digest(msgspec.msgpack.encode(value if key is None else key))
+    piece = _pieces.get(known) or macro(value)
+    if len(_pieces) < 2000 and len(piece) < 30_000:
+        _pieces[known] = piece
+    return piece
 
 
 def _prose(message: str) -> Markup:

@@ -66,10 +66,12 @@ def tone(problem: ProblemResult) -> str:
 
 
 def _render(template: str, result: Result, **values: object) -> str:
+    problems = [_arrange(problem) for problem in result.problems]
     return render(
         template,
         result=result,
-        problems=[_arrange(problem) for problem in result.problems],
+        problems=problems,
+        outline=[(p.problem.title, p.tone, p.verdict, p.score, bool(p.problem.cases)) for p in problems],
         unmarked=sum(problem.points for problem in result.problems if problem.score is None),
         **values,
     )

@@ -5,6 +5,7 @@ Where there is no fork, the same start-up runs for each child instead.
 """
 
 import contextlib
+import ctypes
 import gc
 import importlib
 import json
@@ -23,7 +24,17 @@ import numpy as np
 import pandas as pd
 
 from grader import wire
-from grader.sandbox import child, confine, watch
+from grader.sandbox import child, confine, steps, watch
+from grader.sandbox.protocol import Step
+
+_WORTH_WARMING = 12  # children; a self-check never gets that far
+_EXERCISE = """(
+    table.apply(lambda row: row["x"] + 2 ** row["y"], axis=1),
+    table.apply(lambda column: column.iloc[0]),
+    np.array([np.argmin(np.linalg.norm(points - point, axis=1)) for point in points]),
+    np.stack([points[points[:, 0] == 0].mean(axis=0), np.unique(points).sum() * np.ones(2)]),
+    np.array_equal(points, points) and np.allclose(points, points),
+)"""
 
 
 def main(settings: dict[str, Any]) -> None:
@@ -47,7 +58,9 @@ def _serve_forks(control: socket.socket, root: str, back_end: confine.BackEnd) -
     confinements: dict[str, Callable[[], str]] = {}
     uses: Counter[str] = Counter()
     prepared, baseline = None, 0
-    _warm_up()
+    # os.fork also runs handlers that repair other threads' locks. There are no other threads here, and
+    # the handlers would copy 200 pages of memory in every child.
+    fork = ctypes.PyDLL(None, use_errno=True).fork
     try:
         while True:
             message, descriptors, _, _ = socket.recv_fds(control, 1 << 16, 1)
@@ -62,10 +75,15 @@ def _serve_forks(control: socket.socket, root: str, back_end: confine.BackEnd) -
             uses[scratch] += 1
             if uses[scratch] % 100 == 1:  # now and then afresh, since each child may add a rule of its own
                 confinements[scratch] = back_end.prepare(scratch)
+            if uses.total() == _WORTH_WARMING:
+                _warm_up()
+                prepared = None
             if request != prepared:
                 _prepare(request)
                 prepared, baseline = request, _address_space()
-            if pid := os.fork():
+            if (pid := fork()) < 0:
+                raise OSError(ctypes.get_errno(), "fork failed")
+            if pid:
                 children[scratch] = pid
                 os.close(descriptors[0])
             else:
@@ -98,12 +116,12 @@ def _prepare(request: dict[str, Any]) -> None:
 
 
 def _warm_up() -> None:
-    """pandas imports and caches on first use, which would otherwise happen again in every child."""
-    for _ in range(3):
-        table = pd.DataFrame({"x": [1, 2], "y": [3.0, 4.0]})
-        table = wire.decode(wire.encode({"table": table}))["table"]
-        wire.encode([table.apply(lambda row: row["x"], axis=1), table.apply(lambda column: column.iloc[0])])
-        np.unique(np.linalg.norm(table.to_numpy(), axis=1).mean())
+    """pandas caches and Python specialises on first use, which every child would otherwise pay for."""
+    table = pd.DataFrame({"x": [1, 2], "y": [3, 4]}, index=[7, 5])
+    inputs = wire.encode({"table": table, "points": np.eye(2)})
+    step = Step("", compile(_EXERCISE, "", "eval"), 0, 0, inputs, max_bytes=10_000)
+    for _ in range(20):
+        steps.perform(step, {})
 
 
 def _address_space() -> int:

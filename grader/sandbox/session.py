@@ -1,5 +1,6 @@
 """Running one submission's statements and calls, in one child unless a crash or a limit ends it."""
 
+import time
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from grader.sandbox.protocol import Outcome, Step
 
 ATTEMPTS = 4  # at a whole submission, when something outside kills its process
 TIMEOUTS = 3  # that one problem, or the top level, may cost
+_HEAD_START = 0.0003  # seconds for each step; reading replies in bulk costs less than waking for each
 _SMALL_INPUT = 1 << 16
 
 
@@ -85,6 +87,7 @@ class _Session:
             try:
                 if number == 0:
                     child.send([tuple(step) for _, _, step in batch], step)
+                    time.sleep(_HEAD_START * min(len(batch) - 1, 12))
                 outcome = child.receive(step)
             except Ended as ended:
                 if ended.killed_from_outside and not self.blames_kills:

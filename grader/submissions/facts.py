@@ -171,3 +171,15 @@ def _is_inert(node: ast.AST | None) -> bool:
         case ast.Try(body, handlers, [], []):  # the usual optional import
             return all(map(_is_inert, [*body, *(part for handler in handlers for part in handler.body)]))
     return False
+
+
+def is_placeholder(node: ast.AST) -> bool:
+    """Whether it is what a starter file holds in place of an answer."""
+    match node:
+        case ast.FunctionDef(body=body):
+            return all(map(is_placeholder, body))
+        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+            return True
+        case ast.Assign(value=ast.Constant(value)) | ast.Return(ast.Constant(value)):
+            return value is ...
+    return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))

@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 import msgspec
 
 from grader.records import Line
-from grader.submissions.facts import Facts, study
+from grader.submissions.facts import Facts, is_placeholder, study
 from grader.text import decode, shorten
 
 MAX_CODE = 1_000_000  # characters in one file, saved outputs aside
@@ -67,6 +67,12 @@ class Source:
     markdown: list[tuple[str, str]] = field(default_factory=list)
     places: dict[str, list[str]] = field(default_factory=dict)
     written: dict[str, bytes] = field(default_factory=dict)  # by %%writefile
+
+    @cached_property
+    def defined(self) -> set[str]:
+        """The names that the file's own code gives a value, placeholders aside."""
+        every = [statement.facts for statement in self.statements if not is_placeholder(statement.node)]
+        return {name for facts in every for name in facts.binds - {*facts.imports.values()} | facts.rebinds}
 
     def line(self, place: str, number: int) -> Line | None:
         lines = self.places.get(place, [])

@@ -1,6 +1,5 @@
 """One student's files, parsed: which file holds each answer, and why one does not."""
 
-import ast
 import re
 import sys
 from collections.abc import Iterable
@@ -8,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from grader.records import Line
+from grader.submissions.facts import is_placeholder
 from grader.submissions.sources import Source, Statement, Unreadable, is_code, read_source
 from grader.submissions.submission import Files
 from grader.text import closest, shorten
@@ -39,7 +39,7 @@ class Work:
     def defining(self, names: Iterable[str]) -> list[Source]:
         """The files that define every one of `names`; failing that, those that import or may make them."""
         wanted = set(names)
-        exact = [source for source in self.sources if wanted <= defined(source)]
+        exact = [source for source in self.sources if wanted <= source.defined]
         return exact or [
             source
             for source in self.sources
@@ -75,7 +75,7 @@ class Work:
             return error
         for source in self.sources:
             for statement in source.statements:
-                if name in statement.facts.binds and _is_placeholder(statement.node):
+                if name in statement.facts.binds and is_placeholder(statement.node):
                     return f"`{name}` at {statement.where} is still the starter's placeholder."
                 if name not in statement.facts.binds and _defines(statement.text, name, "def"):
                     return f"`{name}` is indented inside the code at {statement.where}. Move it to top level."
@@ -92,31 +92,11 @@ class Work:
         return f"`{name}` is not defined in {shorten(', '.join(source.name for source in self.sources))}."
 
 
-def defined(source: Source) -> set[str]:
-    """The names that the file's own code gives a value, placeholders aside."""
-    names: set[str] = set()
-    for statement in source.statements:
-        if not _is_placeholder(statement.node):
-            names |= statement.facts.binds - set(statement.facts.imports.values()) | statement.facts.rebinds
-    return names
-
-
 def _may_bind(statement: Statement, name: str) -> bool:
     facts = statement.facts
     if facts.mentions & {"exec", "globals"} or "*" in facts.binds:
         return True
-    return name in facts.binds | facts.rebinds and not _is_placeholder(statement.node)
-
-
-def _is_placeholder(node: ast.AST) -> bool:
-    match node:
-        case ast.FunctionDef(body=body):
-            return all(map(_is_placeholder, body))
-        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
-            return True
-        case ast.Assign(value=ast.Constant(value)) | ast.Return(ast.Constant(value)):
-            return value is ...
-    return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+    return name in facts.binds | facts.rebinds and not is_placeholder(statement.node)
 
 
 def _defines(text: str, name: str, how: str = "def|class") -> bool:

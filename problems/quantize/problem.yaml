@@ -14,7 +14,6 @@ prompt: |
   labels just as `kmeans` returns them. One hidden case is a photograph of 273,280 pixels.
   Do not use a library's k-means.
 call: quantize(image, k, seed, max_iter)
-limits: {cpu_seconds: 30}  # so that plain Python loops get through the photograph
 forbid:
   - sklearn.cluster.KMeans
   - sklearn.cluster.MiniBatchKMeans
@@ -62,6 +61,7 @@ cases:
       image = random_image(rng, 1, 9, k, seed, max_iter)
     hidden: true
   - name: the whole photograph
+    limits: {cpu_seconds: 60}  # so that plain Python loops get through it
     given: |
       from sklearn.datasets import load_sample_image
       image = load_sample_image("china.jpg") / 255

@@ -27,7 +27,7 @@ from grader.records import CaseResult, Detail
 from grader.sandbox.protocol import Outcome
 from grader.submissions.slicing import upstream
 from grader.submissions.sources import Unreadable, parse, read_source
-from grader.submissions.work import Work, defined
+from grader.submissions.work import Work
 from grader.text import closest, decode
 
 CPU_SECONDS, MEMORY_MB = 5, 1024
@@ -90,7 +90,7 @@ class _Builder:
         return run_given(code, solution=self.solution, seed=seed, folder=self.context.folder, inputs=inputs)
 
     def draft(self) -> Key:
-        spec, limits = self.spec, (self.spec.limits, self.context.config.limits)
+        spec = self.spec
         cases, trials = [], []
         for position in range(len(spec.cases)):
             case, inputs = self._case(position)
@@ -103,8 +103,6 @@ class _Builder:
             **spec.heading(self.context),
             cases=cases,
             trials=trials,
-            cpu_seconds=limits[0].cpu_seconds or limits[1].cpu_seconds or CPU_SECONDS,
-            memory_mb=limits[0].memory_mb or limits[1].memory_mb or MEMORY_MB,
             require={self._target(name, "require"): name for name in spec.require},
             forbid={self._target(name, "forbid"): name for name in spec.forbid},
             unchanged=spec.unchanged,
@@ -130,20 +128,29 @@ class _Builder:
             mentioned = names_in(ast.unparse(ast.parse(call.strip(), mode="eval")))[1]
         with self.blaming("cases", position, "given"):
             inputs = mentioned & names_in(case.given)[0]
-        names = sorted(mentioned - inputs & defined(self.source))
+        names = sorted(mentioned - inputs & self.source.defined)
         imports = [
             ast.unparse(statement.node)
             for statement in self.source.statements
             if statement.facts.imports and statement.facts.binds & (mentioned - inputs - {*names, "np", "pd"})
         ]
         if not names:
-            known = defined(self.source)
+            known = self.source.defined
             guess = next(filter(None, (closest(name, known) for name in sorted(mentioned - inputs))), None)
             fix = f"Did you mean `{guess}`?" if guess else "Define the graded name there."
             raise self.error(f"`{call.strip()}` uses nothing that solution.py defines. {fix}", *at)
-        rules = case.compare or self.spec.compare
+        limits = (case.limits, self.spec.limits, self.context.config.limits)
         built = Case(
-            case.name, call.strip(), names, "\n".join(imports), rules, case.raises, case.hidden, case.weight
+            name=case.name,
+            call=call.strip(),
+            names=names,
+            imports="\n".join(imports),
+            rules=case.compare or self.spec.compare,
+            raises=case.raises,
+            hidden=case.hidden,
+            weight=case.weight,
+            cpu_seconds=next((each.cpu_seconds for each in limits if each.cpu_seconds), CPU_SECONDS),
+            memory_mb=next((each.memory_mb for each in limits if each.memory_mb), MEMORY_MB),
         )
         return built, sorted(inputs, key=lambda name: re.search(rf"\b{name}\b", call).start())  # type: ignore[union-attr]
 

@@ -2,7 +2,7 @@
 
 import builtins
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from grader import wire
 from grader.compare.figures import figures
@@ -43,7 +43,8 @@ def judge(key: Key, work: Work) -> ProblemResult:
     run: Run = work.memo["run"]
     outcomes = run.outcomes[key.id]
     at_top_level = explaining.calls_at_top_level(key, run)
-    signature = digest(*at_top_level, *(part for outcome in outcomes for part in _essence(outcome)))
+    essence = [(o.status, o.error, o.message, o.calls, o.value, o.inputs_after) for o in outcomes]
+    signature = digest(msgpack.encode([at_top_level, essence]))
     verdicts = key.memo.get(signature) or judge_outcomes(key, outcomes, at_top_level)
     if len(key.memo) < _REMEMBERED:
         key.memo[signature] = verdicts
@@ -75,14 +76,6 @@ def judge(key: Key, work: Work) -> ProblemResult:
     failures = [status for status in statuses if status not in ("passed", "unchecked")]
     problem.status = "fault" if "fault" in failures else failures[0] if failures else problem.status
     return problem
-
-
-def _essence(outcome: Outcome) -> tuple[str, bytes, bytes]:
-    return (
-        f"{outcome.status}{outcome.error}{outcome.message}{outcome.calls}",
-        outcome.value,
-        outcome.inputs_after,
-    )
 
 
 def judge_outcomes(key: Key, outcomes: list[Outcome], at_top_level: list[str]) -> list[Verdict]:

@@ -1,5 +1,6 @@
 """The answer key of a code problem."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -23,6 +24,8 @@ class Case(Struct):
     raises: str
     hidden: bool
     weight: float
+    cpu_seconds: float
+    memory_mb: int
 
 
 class Slip(Struct, omit_defaults=True):
@@ -48,8 +51,6 @@ class Trial(Struct):
 class Key(base.Key, tag="code", dict=True):
     cases: list[Case]
     trials: list[Trial]  # the smallest input of each case first
-    cpu_seconds: float
-    memory_mb: int
     require: dict[str, str]  # watched target to the name that the author wrote
     forbid: dict[str, str]
     unchanged: list[str]
@@ -78,6 +79,15 @@ class Key(base.Key, tag="code", dict=True):
         visible = {number for trial in trials for number in trial.slips or ()}
         hints = [hint if number in visible else "" for number, hint in enumerate(self.hints)]
         return replace(self, cases=cases, trials=trials, hints=hints, solution="", warnings=[])
+
+    def with_limits(self, cpu_seconds: Callable[[float], float], memory_share: float = 1) -> Self:
+        cases = [
+            replace(
+                case, cpu_seconds=cpu_seconds(case.cpu_seconds), memory_mb=int(case.memory_mb * memory_share)
+            )
+            for case in self.cases
+        ]
+        return replace(self, cases=cases)
 
     def checkable(self) -> bool:
         return not all(case.hidden for case in self.cases)

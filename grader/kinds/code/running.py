@@ -12,7 +12,7 @@ from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import MAX_VALUE_BYTES, Outcome, Step
 from grader.submissions.slicing import needed
 from grader.submissions.sources import Broken, Source, Statement, compile_statement
-from grader.submissions.work import Work, defined
+from grader.submissions.work import Work
 
 _SMALL_VALUE = 4_000_000  # bytes that any call may return
 # Imported by the fork server when graded code needs them. Only these names ever reach it.
@@ -74,8 +74,8 @@ def calls(key: Key, file: str) -> list[session.Call]:
             Step(
                 f"__main__:{file}",
                 _compiled(case.call, "eval"),
-                key.cpu_seconds,
-                key.memory_mb,
+                case.cpu_seconds,
+                case.memory_mb,
                 trial.inputs,
                 tuple(case.names),
                 _compiled(case.imports, "exec") if case.imports else None,
@@ -106,7 +106,7 @@ def _choose_sources(work: Work, keys: list[Key]) -> dict[str, list[Source]]:
     """Of the files that hold an answer, the best is the one that answers most of the course."""
     if len(work.sources) > 1:
         wanted = {*work.ids, *(name for key in keys for name in key.names)}
-        work.sources.sort(key=lambda source: -len(wanted & defined(source)))
+        work.sources.sort(key=lambda source: -len(wanted & source.defined))
     return {
         key.id: work.defining(key.names) or next(filter(None, (work.defining([n]) for n in key.names)), [])
         for key in keys
@@ -121,8 +121,8 @@ class _Planner:
         self.program = session.Program()
         self.statements: list[Statement] = []
         self._modules: set[str] = set()
-        self._cpu_seconds = min(key.cpu_seconds for key in keys)
-        self._memory_mb = max(key.memory_mb for key in keys)
+        self._cases = [case for key in keys for case in key.cases]
+        self._memory_mb = max(case.memory_mb for case in self._cases)
         self._keys = keys
 
     def add_module(self, label: str, source: Source, names: set[str]) -> None:
@@ -145,8 +145,9 @@ class _Planner:
     def _top_level_limit(self, source: Source) -> float:
         """A graded variable is computed at top level, so its problem's limit applies there."""
         functions = {s.node.name for s in source.statements if isinstance(s.node, ast.FunctionDef)}
-        made_here = defined(source) - functions
-        return max([self._cpu_seconds, *(k.cpu_seconds for k in self._keys if made_here & set(k.names))])
+        variables = source.defined - functions
+        least = min(case.cpu_seconds for case in self._cases)
+        return max([least, *(case.cpu_seconds for case in self._cases if variables.intersection(case.names))])
 
     def _prepare_import(self, dotted: str, importer: Source) -> None:
         if found := self.work.helper(dotted):
@@ -165,5 +166,5 @@ class _Planner:
             for facts in every:
                 names |= facts.attributes | {dotted.rpartition(".")[2] for dotted in facts.imports}
                 names |= {*facts.mentions, *(n for k in self._keys for n in k.names)} if star else set()
-                names |= defined(helper) if "getattr" in facts.mentions else set()
+                names |= helper.defined if "getattr" in facts.mentions else set()
         return names

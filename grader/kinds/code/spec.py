@@ -45,6 +45,7 @@ class Case(Section):
     hidden: bool = False
     weight: Annotated[float, Meta(gt=0)] = 1
     compare: Rules | None = None
+    limits: Limits = field(default_factory=Limits)
 
     def __post_init__(self) -> None:
         if self.expect and self.raises:
@@ -81,7 +82,7 @@ class Spec(base.Spec, tag="code"):
     template = {"problem.yaml": _YAML, "solution.py": "def NAME(df):\n    return df.max() - df.min()\n"}
 
     def __post_init__(self) -> None:
-        self.cases = self.cases or [Case("the result")]
+        self.cases = self.cases or [Case("the result", hidden=True)]  # shown, it would be the answer
         names = [case.name for case in self.cases]
         for case in self.cases:
             if not (case.call or self.call):

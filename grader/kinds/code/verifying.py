@@ -32,7 +32,7 @@ def verify(spec: Spec, key: Key, context: Context) -> Iterator[Finding]:
     yield _full_marks("the reference", reference)
     with ThreadPoolExecutor(3) as pool:
         rights = [solution, *(f"{solution}\n{code}" for code in spec.alternatives)]
-        tight = replace(key, cpu_seconds=key.cpu_seconds / _ROOM, memory_mb=key.memory_mb // 2)
+        tight = key.with_limits(lambda limit: limit / _ROOM, memory_share=0.5)
         cramped = list(pool.map(lambda code: mark(code, tight), rights))
         for number, (code, result) in enumerate(zip(rights[1:], cramped[1:], strict=True), 1):
             yield _full_marks(f"alternative {number}", mark(code) if _hit_a_limit(result) else result)
@@ -43,7 +43,7 @@ def verify(spec: Spec, key: Key, context: Context) -> Iterator[Finding]:
         yield _repeatable(key, build(replace(spec, mistakes=[], oracle=None), context))
         yield _room(key, cramped)
         # Mutants loop for ever now and then, so they get little time.
-        quick = replace(key, cpu_seconds=min(key.cpu_seconds, 0.2 + 3 * seconds), hints=[])
+        quick = replace(key.with_limits(lambda limit: min(limit, 0.2 + 3 * seconds)), hints=[])
         changes = list(islice(mutants(solution, key.names), MOST_MUTANTS))
         survived = pool.map(lambda change: mark(change[1], quick).status == "passed", changes)
         survivors = [change for (change, _), alive in zip(changes, survived, strict=True) if alive]
@@ -98,7 +98,7 @@ def _repeatable(key: Key, again: Key) -> Finding:
 
 
 def _room(key: Key, cramped: list[ProblemResult]) -> Finding:
-    limits = f"{key.cpu_seconds:g} s and {key.memory_mb} MB"
+    limits = ", ".join(dict.fromkeys(f"{case.cpu_seconds:g} s and {case.memory_mb} MB" for case in key.cases))
     if any(map(_hit_a_limit, cramped)):
         need = f"over 1/{_ROOM} of the time or half of the memory"
         return Finding(False, f"a right solution needs {need} ({limits}). Raise `limits`.")

@@ -5,6 +5,7 @@ points: 2
 prompt: Set `busy_days` to the rows that have at least 71 trips and no rain. Keep every column.
 data: ../../data/rides.csv
 call: busy_days
+cases: [{name: the result}]  # visible, so that students can check it
 compare: {ignore: [index, row_order]}
 mistakes:
   - hint: At least 71 includes 71 itself, so use >=.

@@ -10,8 +10,6 @@ compare: {atol: 0.01}  # over six standard errors, so an honest simulation is ne
 oracle:
   name: the binomial formula
   call: 1 - 0.7**7 - 7 * 0.3 * 0.7**6 - 21 * 0.3**2 * 0.7**5
-cases:
-  - {name: the answer, hidden: true}  # a visible case would show it
 mistakes:
   - hint: Three or more includes three, so use >=.
     code: chance_of_rain = (wet_days > 3).mean()

@@ -5,8 +5,6 @@ prompt: Set `closest_pair` to the names of the two numeric columns with the high
 data: ../../data/rides.csv
 call: closest_pair
 compare: unordered
-cases:
-  - {name: the answer, hidden: true}  # a visible case would show it
 mistakes:
   - hint: Every column has a correlation of 1 with itself. Leave out the diagonal.
     code: closest_pair = correlations.idxmax()

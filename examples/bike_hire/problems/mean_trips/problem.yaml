@@ -5,6 +5,7 @@ points: 2
 prompt: Set `mean_trips` to a Series of each station's mean number of trips, indexed by name.
 data: ../../data/rides.csv
 call: mean_trips
+cases: [{name: the result}]  # visible, so that students can check it
 compare: {ignore: row_order}
 mistakes:
   - hint: Those are totals. Take the mean of each group.

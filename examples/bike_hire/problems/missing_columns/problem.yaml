@@ -7,8 +7,6 @@ prompt: |
 data: ../../data/rides.csv
 call: missing_columns
 compare: unordered
-cases:
-  - {name: the answer, hidden: true}  # a visible case would show it
 mistakes:
   - hint: Those are the columns with no missing values. You need the others.
     code: missing_columns = list(rides.dropna(axis=1))
