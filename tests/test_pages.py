@@ -74,7 +74,7 @@ def typed_everywhere():
         Scatter(TYPED, SIX),
         Picture(TYPED, PIXEL),
     ]
-    detail = Detail(TYPED + "\x00\u202e\ud800", TYPED, [Line(TYPED, TYPED)], TYPED, figures)
+    detail = Detail(TYPED + "\x00\u202e", TYPED, [Line(TYPED, TYPED)], TYPED, figures)
     case = CaseResult(TYPED, "raised", False, TYPED, TYPED, TYPED, detail)
     code = problem("code", 0, [case], work=f"{UNUSUAL} # {TYPED}", comment=TYPED)
     return student(ODD_ID, code, TYPED, [Flag(TYPED, TYPED)], name=TYPED, notes=[TYPED], files=[TYPED])

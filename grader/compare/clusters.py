@@ -31,6 +31,8 @@ def same_labels(actual: Any, expected: Any, terms: Terms) -> dict[Any, Any]:
             taken.add(our)
     if len(pairs) == len(matching):
         return matching
+    spare = [their for their in dict.fromkeys(theirs) if their not in matching]
+    matching.update(zip(spare, set(ours) - taken, strict=False))
     for a, b in combinations(list(dict.fromkeys(theirs))[:50], 2):  # so as to blame as few points as we can
         for_a, for_b = matching.get(a), matching.get(b)
         if pairs[a, for_b] + pairs[b, for_a] > pairs[a, for_a] + pairs[b, for_b]:

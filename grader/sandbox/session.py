@@ -46,6 +46,7 @@ def run(sandbox: Sandbox, program: Program) -> tuple[dict[int, Outcome], dict[in
             return session.statements, session.calls
         except Lost as lost:
             reason = str(lost)
+            time.sleep(0.05 * attempt)  # a killed server takes a moment to be seen as dead
     raise GraderError(f"The sandbox failed: {reason}. {sandbox.last_words()}".strip())
 
 

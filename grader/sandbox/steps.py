@@ -52,8 +52,8 @@ def _call(step: Step, encoded: bytes, namespace: dict[str, Any], outcome: Outcom
     value = drawings.drawn_by(lambda: eval(step.code, scope)) if step.plot else eval(step.code, scope)
     try:
         outcome.value = wire.encode(drawings.as_data(value))
-    except wire.WireError as error:
-        outcome.status, outcome.message = "output", str(error)
+    except (wire.WireError, MemoryError) as error:
+        outcome.status, outcome.message = "output", str(error) or "the returned value is too large"
     if len(outcome.value) > step.max_bytes:
         outcome.message = f"the returned value is too large ({len(outcome.value):,} bytes)"
         outcome.status, outcome.value = "output", b""
