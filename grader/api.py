@@ -10,11 +10,12 @@ from os import PathLike
 from pathlib import Path
 
 import pandas as pd
+from msgspec.structs import replace
 
 from grader.commands.grade import grade_class
 from grader.grading.kit import find_config, load_kit
 from grader.grading.live import check_live
-from grader.records import ProblemResult, Result
+from grader.records import ProblemResult, Result, failures
 from grader.reports import folder, pages, terminal
 from grader.sandbox.host import Sandbox
 
@@ -47,7 +48,7 @@ class Check:
     result: Result
 
     def __bool__(self) -> bool:
-        return not any(map(terminal.failures, self.result.problems))
+        return not any(map(failures, self.result.problems))
 
     def __repr__(self) -> str:
         with contextlib.redirect_stdout(io.StringIO()) as text:
@@ -55,11 +56,26 @@ class Check:
         return text.getvalue().strip()
 
     def _repr_html_(self) -> str:
-        return pages.fragment(self.result)
+        notes = [*self.result.notes, terminal.check_summary(self.result)]
+        return pages.fragment(
+            replace(self.result, problems=list(map(_by_cases, self.result.problems)), notes=notes)
+        )
 
 
-def check(problem: str | None = None) -> Check:
+def _by_cases(problem: ProblemResult) -> ProblemResult:
+    """A check counts the cases that it ran. Points would charge the student for the hidden ones."""
+    ran = [case for case in problem.cases if case.status not in ("unchecked", "ungraded")]
+    if not ran:
+        return replace(problem, score=None)
+    status = next((case.status for case in failures(problem)), "passed")
+    return replace(
+        problem, cases=ran, status=status, points=len(ran), score=len(ran) - len(failures(problem))
+    )
+
+
+def check(problem: str | Callable[..., object] | None = None) -> Check:
     """Check the caller's live definitions against the visible cases of one problem, or of all."""
+    problem = problem.__name__ if callable(problem) else problem
     config = find_config(Path())
     with Sandbox() as sandbox:
         kit = load_kit(config, sandbox)
@@ -82,7 +98,7 @@ def pytest_checks(test_file: str) -> Callable[[str], None]:
     @pytest.mark.parametrize("id", kit.marker.ids)
     def test_problem(id: str) -> None:
         problem = results()[id]
-        if terminal.failures(problem):
+        if failures(problem):
             pytest.fail(terminal.inert(terminal.failure_text(problem)), pytrace=False)
         if all(case.status != "passed" for case in problem.cases):
             pytest.skip("marked only in the official run")

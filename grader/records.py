@@ -22,6 +22,7 @@ Status = Literal[
     "ungraded",  # waits for staff, or was left out by --only
     "fault",  # ours, so it has no score
 ]
+NOT_FAILURES = ("passed", "unchecked", "ungraded")
 Reveal = Literal["scores", "feedback", "solutions"]
 
 
@@ -134,6 +135,12 @@ class Result(Struct, kw_only=True):
     aliases: list[str] = []  # the student's other ids, by which a gradebook may know them
     flags: list[Flag] = []
     stamp: str = ""  # of the settings that the student's reports were written with
+
+
+def failures(problem: ProblemResult) -> list[CaseResult]:
+    """Those with something to show come first."""
+    failed = [case for case in problem.cases if case.status not in NOT_FAILURES]
+    return sorted(failed, key=lambda case: case.hidden)
 
 
 def redact(result: Result, reveal: Reveal) -> Result:

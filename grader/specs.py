@@ -21,6 +21,7 @@ MAX_NODES = 100_000
 MAX_NESTING = 50
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _TABS = re.compile(r"^\t+|(?<=[:-])\t+|\t+$", re.MULTILINE)
+_CUT_SHORT = re.compile(r" #\S")  # "Question #3", unlike a comment
 T = TypeVar("T")
 
 
@@ -39,7 +40,11 @@ class SpecFile:
         self._visited = 0
         if path.stat().st_size > MAX_BYTES:
             raise UsageError(f"{path}: a spec may have {MAX_BYTES:,} bytes. Move data to a file of its own.")
-        self._text = _TABS.sub(lambda tabs: "    " * len(tabs[0]), decode(path.read_bytes()))
+        typed = decode(path.read_bytes()).replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
+        if (tab := re.search(r"(?m)^\t+[^\s#]", typed)) and re.search(r"(?m)^ +[^\s#]", typed):
+            message = "this line is indented with a tab, and others with spaces. Use spaces throughout."
+            raise self._at(typed.count("\n", 0, tab.start()), message)
+        self._text = _TABS.sub(lambda tabs: "    " * len(tabs[0]), typed)
         self._root = self._compose()
 
     def read(self, shape: type[T]) -> T:
@@ -121,10 +126,18 @@ class SpecFile:
         for key, (key_node, item) in entries.items():
             if key not in fields:
                 guess = closest(key, fields)
-                fix = f"Did you mean `{guess}`?" if guess else f"The keys here are {', '.join(fields)}."
+                fix = (
+                    f"Did you mean `{guess}`?"
+                    if guess
+                    else f"Check its indentation. Here go {', '.join(fields)}."
+                )
                 raise self._at(key_node.start_mark.line, f"unknown key `{shorten(key, 40)}`. {fix}")
             if item.value != "" or getattr(item, "style", None):
                 values[fields[key].name] = self._convert(item, fields[key].type, key)
+            elif isinstance(fields[key].default, (int, float)):
+                raise self._at(
+                    key_node.start_mark.line, f"`{key}` has no value. Give one, or remove the line."
+                )
         for key, field in fields.items():
             if field.required and field.name not in values:
                 raise self._at(node.start_mark.line, f"`{key}` is missing from {name}. Add `{key}: ...`.")
@@ -148,6 +161,10 @@ class SpecFile:
 
     def _scalar(self, node: yaml.Node, name: str) -> str:
         if isinstance(node, yaml.ScalarNode):
+            if not node.style and _CUT_SHORT.match(self._text, node.end_mark.index):
+                raise self._at(
+                    node.end_mark.line, f"YAML drops the text from `#` on. Write it under `{name}: |`."
+                )
             return node.value
         if getattr(node, "flow_style", False):  # `expect: [1, 2]` is Python, not a YAML list
             return self._text[node.start_mark.index : node.end_mark.index]
@@ -196,6 +213,6 @@ def _python_number(value: Any, shape: Any) -> Any:
 
 
 def _syntax_fix(line: str) -> str:
-    if match := re.match(r"\s*(?:- )?(\w+):\s+(\S.*)", line):
+    if match := re.match(r"\s*(?:- )?(\w+):\s+([^\w\s].*|.*:(\s.*)?)$", line):
         return f"Put the text on its own line, indented, under `{match[1]}: |`, or quote all of it."
     return "Check the indentation, and that each key has a colon and a space after it."

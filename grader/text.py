@@ -2,6 +2,7 @@
 
 import difflib
 import hashlib
+import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -51,7 +52,8 @@ def digest(*parts: bytes | str) -> str:
 
 def file_name(student: str) -> str:
     """A student's id as the stem of a file on any system. Ordinary ids stay as they are."""
-    return _UNSAFE_IN_FILE_NAME.sub(lambda match: f"%{ord(match[0]):02X}", student)
+    safe = _UNSAFE_IN_FILE_NAME.sub(lambda match: f"%{ord(match[0]):02X}", student)
+    return os.fsdecode(safe.encode())  # UTF-8 on disk, whatever the locale
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:

@@ -30,6 +30,7 @@ _FROM_TEXT: dict[str, Any] = {
     "int": lambda text: int(text, 16),
     "bytes": bytes.fromhex,
     "complex": complex,
+    "float32": np.float32,
     "decimal": Decimal,
     "datetime": dt.datetime.fromisoformat,
     "date": dt.date.fromisoformat,
@@ -92,6 +93,8 @@ class _Encoder:
             if isinstance(value, container):
                 return [tag, self.items(value, depth)]
         if isinstance(value, (np.number, np.bool_)) and not isinstance(value, np.timedelta64):
+            if isinstance(value, np.float32):  # it is compared less strictly
+                return ["float32", repr(float(value))]
             return float(value) if isinstance(value, np.floating) else self.value(value.item(), depth)
         if isinstance(value, (dict, Mapping)):
             return ["dict", self.items(value.keys(), depth), self.items(value.values(), depth)]
@@ -148,7 +151,7 @@ class _Encoder:
                 return f"<class {value.__name__}>"
         name = value.type_name if type(value) is Opaque else type(value).__name__
         if self.strict:
-            raise WireError(f"a {name} is not data; use arrays, tables and plain values")
+            raise WireError(f"a {name} is not data")
         return ["opaque", name]
 
     def array(self, array: np.ndarray, depth: int) -> Any:

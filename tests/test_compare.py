@@ -51,6 +51,11 @@ def difference(actual, expected, scale=1, **rules):
             FRAME,
             {"ignore": ["index", "row_order", "column_order"]},
         ),
+        (
+            pd.DataFrame({"x": [1.0, 1.0], "y": ["a", "b"]}),
+            pd.DataFrame({"x": [1.001, 1.004], "y": ["b", "a"]}),
+            {"ignore": ["index", "row_order"], "atol": 0.01},
+        ),
         (0.52, 0.5, {"atol": 0.03}),
         (pd.Series([5, 3, 4, 5]), LABELS, {"method": "labels"}),
         ([CENTERS[[2, 0, 1]].tolist(), [1.0, 2.0, 0.0, 1.0], 3], CLUSTERING, {"method": "clustering"}),

@@ -218,6 +218,7 @@ def test_a_notebook_checks_its_live_definitions_in_a_real_kernel(kit, tmp_path):
         "def double(x):\n    return x * 2\ndef totl(x): return 6",
         "bool(grader.check('double')), np.random.rand() == np.random.RandomState(1).rand()",
         "grader.check('summed')",
+        "grader.check(double)",
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
     NotebookClient(notebook, resources={"metadata": {"path": kit}}).execute(
@@ -225,6 +226,7 @@ def test_a_notebook_checks_its_live_definitions_in_a_real_kernel(kit, tmp_path):
     )
     raised, passed, missing = (notebook.cells[n].outputs[0].data for n in (1, 3, 4))
     assert "IndexError" in raised["text/html"] and "return x[99]" in raised["text/html"]
+    assert "3 / 3" in (right := notebook.cells[5].outputs[0].data["text/html"]) and "✗" not in right
     assert "In[1], line 4" in raised["text/plain"]
     assert passed["text/plain"] == "(True, True)" and "`totl`" in missing["text/plain"]
 

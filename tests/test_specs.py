@@ -36,6 +36,11 @@ def sandbox():
         (START + "    hiden: true", 6, "Did you mean `hidden`?"),
         (START + "call: double(2)", 6, "duplicate key `call`"),
         (START + "points: many", 6, "needs a number"),
+        (START + "prompt: Question #3 is this", 6, "drops the text"),
+        (START + "      hidden: true", 6, "Check the indentation"),
+        (START.replace("double(x)", "print(double(x))"), 2, "None on every case"),
+        (START + "points:", 6, "has no value"),
+        ((START + "\thidden: true").encode(), 6, "with a tab"),
         (START + "points: -1", 6, ">= 0"),
         (START + "points: nan", 6, "finite"),
         (START + "    repeat: 2.5", 6, "whole number"),
@@ -81,7 +86,7 @@ def test_a_bad_spec_exits_with_2(tmp_path):
 
 
 def test_values_mean_what_the_author_typed(tmp_path):
-    spec = "\ufeffKind: Code\r\ntitle: no\r\npoints:\t.5\r\ncall: double(x)\r\ncompare: {atol: 1e-6}\r\ncases:\r\n"
+    spec = "\ufeffKind: Code\r\ntitle:\xa0no\r\npoints:\t.5\r\ncall: double(x)\r\ncompare: {atol: 1e-6}\r\ncases:\r\n"
     spec += "  - {name: 010, given: x = 1, hidden: Yes, expect: [1, (2, 3)]}\r\nprompt:\r\n"
     read = load_course(course_with(tmp_path, spec.encode())).specs["p"]
     assert (read.title, read.points, read.compare.atol) == ("no", 0.5, 1e-6)

@@ -72,6 +72,7 @@ FULL_MARKS = {
     ),
     "nan_output.ipynb": notebook({"cell_type": "code", "source": RIGHT, "outputs": [float("nan")]}),
     "windows.py": b"\xef\xbb\xbf" + f"# \N{ROCKET}\n{RIGHT}".replace("\n", "\r\n").encode(),
+    "zoë.py": RIGHT,
     "latin.py": f"# José\n{RIGHT}".encode("cp1252"),
     "hints.py": "from __future__ import annotations\ndef double(x: Array) -> Array:\n    return x * 2\n"
     + TOTAL,
@@ -146,7 +147,7 @@ def course(tmp_path_factory):
 
 @pytest.mark.parametrize("student", sorted({name.split("/")[0].split(".")[0] for name in FULL_MARKS}))
 def test_right_functions_earn_full_marks(course, student):
-    assert grades(course)[student]["total"] == "5", result(course, student)
+    assert grades(course)[student]["total"] == "5"
 
 
 @pytest.mark.parametrize("student", ["trains", "loops", "guarded", "helper"])

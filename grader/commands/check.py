@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.commands.options import only_option
-from grader.errors import GraderError
+from grader.errors import GraderError, UsageError
 from grader.sandbox.host import Sandbox
 
 if TYPE_CHECKING:
@@ -20,13 +20,15 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("path", type=click.Path(exists=True, path_type=Path), default=".")
+@click.argument("path", type=click.Path(path_type=Path), default=".")
 @click.option("--config", type=_FILE, help="The kit's config.yaml.  [default: the nearest]")
 @only_option
 @click.option("--watch", is_flag=True, help="Check again whenever a file is saved.")
 @click.option("--junit", type=_FILE, help="Also write JUnit XML to this file.")
 def command(path: Path, config: Path | None, only: str | None, watch: bool, junit: Path | None) -> None:
     """Check your own work against the visible cases."""
+    if not path.exists():
+        raise UsageError(f"There is no file or folder {path}. To check one problem, pass --only ID.")
     with Sandbox() as sandbox:  # it warms up while the rest is imported
         import grader.kinds.code.judging  # noqa: F401
         from grader.grading.kit import find_config, load_kit
@@ -49,6 +51,7 @@ def command(path: Path, config: Path | None, only: str | None, watch: bool, juni
 
 
 def _check(kit: "Kit", path: Path, sandbox: Sandbox, only: str | None, junit: Path | None) -> int:
+    from grader.records import failures
     from grader.reports import terminal
 
     result = kit.check(path, sandbox, only)
@@ -59,7 +62,7 @@ def _check(kit: "Kit", path: Path, sandbox: Sandbox, only: str | None, junit: Pa
         from grader.reports import ci
 
         ci.report(result, kit.title, path, junit)
-    return int(any(map(terminal.failures, result.problems)))
+    return int(any(map(failures, result.problems)))
 
 
 def _saves(path: Path) -> dict[str, tuple[int, int]]:

@@ -33,25 +33,13 @@ def command(path: Path, config: Path, out: Path, **options: Any) -> None:
     started = time.perf_counter()
     run, results, graded = grade_class(path, config, out, **options)
 
-    from grader.reports.terminal import say, show_class
-    from grader.text import number, plural
+    from grader.reports.terminal import say, show_class, show_moves
+    from grader.text import plural
 
     show_class(results)
-    if moves := run.moves():
-        say(f"\nMarks moved for {plural(len(moves), 'student')}:", bold=True)
-    for move in moves:
-        before = {
-            "total": move.before.total,
-            **{problem.id: problem.score for problem in move.before.problems},
-        }
-        after = {**{problem.id: problem.score for problem in move.after.problems}, "total": move.after.total}
-        changes = [
-            f"{id} "
-            + " → ".join("none" if mark is None else number(mark, 2) for mark in (before.get(id), score))
-            for id, score in after.items()
-            if score != before.get(id)
-        ]
-        say(f"{move.student}: {', '.join(changes)}", 2)
+    show_moves(
+        [(run.previous[result.student], result) for result in results if result.student in run.previous]
+    )
     for message in run.decisions.unmatched(results):
         say(message, err=True, fg="yellow")
     if waiting := sum(result.status == "partial" for result in results):
@@ -91,6 +79,7 @@ def grade_class(
         course = load_course(config)
         ids, title = course.select(only), course.config.title
         with store.locked(out, lambda: say(f"Waiting for another run that is using {out} ...", err=True)):
+            store.claim(out, title, config)
             run = ClassRun(course, path, out, ids, partial(folder.write_student, out, title))
             if not run.submissions:
                 raise UsageError(
@@ -122,7 +111,6 @@ def _marking(
 ) -> "Iterator[tuple[Mark, int]]":
     """The function that marks a student, here or on a cluster, and how many threads keep it busy."""
     import grader.kinds.code.judging  # noqa: F401  (pandas loads here while it loads in the fork server)
-    from grader.grading.marking import Marker
     from grader.reports.terminal import say
     from grader.sandbox.probe import prove
 
@@ -131,10 +119,10 @@ def _marking(
         inside = (file for file in path.rglob("*") if file.is_file()) if path.is_dir() else iter([path])
         files = [course.config_file.path, *course.folder.glob("problems/*/solution.py"), next(inside)]
         isolation = prove(sandbox, files, unconfined)
-    marker = Marker(course.keys(sandbox, run.ids), list(course.specs), course.data)
+    marker = course.marker(course.keys(sandbox, run.ids))
     for key in marker.keys:
         for warning in key.warnings:
-            say(f"For the author of {key.id}: {warning}. No student loses by it.", err=True, fg="yellow")
+            say(f"For the author of {key.id}: {warning}.", err=True, fg="yellow")
     if scheduler:
         from grader.grading.cluster import on_cluster
 

@@ -9,7 +9,6 @@ from grader.commands.options import config_option
 from grader.errors import GraderError
 from grader.grading.course import Course, load_course, versions
 from grader.grading.kit import as_result
-from grader.grading.marking import Marker
 from grader.handouts.gradescope import autograder_zip
 from grader.lms.roster import course_roster
 from grader.reports import hosted
@@ -66,10 +65,11 @@ def run(root: Path) -> None:
             report = {"score": 0, "output": str(refusal), "output_format": "text"}
         else:
             official, visible = (
-                as_result(
-                    student, Marker(each, ids, course.data).mark(student, files, ids, sandbox, isolation)
+                as_result(student, course.marker(each).mark(student, files, ids, sandbox, isolation), reveal)
+                for each, reveal in (
+                    (keys, course.config.reveal),
+                    ([k.for_students() for k in keys], "feedback"),
                 )
-                for each in (keys, [key.for_students() for key in keys])
             )
             if any(problem.status == "fault" for problem in official.problems):  # no file, so no zero
                 raise GraderError(" ".join(official.notes))

@@ -13,6 +13,11 @@ from grader.compare.rules import Terms
 RTOL = 1e-7
 RTOL_FLOAT32 = 1e-5
 NOISE = 1e-12  # of the input's scale: how far from zero still counts as zero
+_BELOW_NOISE = 1e-20  # smaller than rounding leaves, so meant: a p-value, say
+
+
+def may_be_noise(value: Any, scale: float) -> bool:
+    return isinstance(value, float) and _BELOW_NOISE * scale <= abs(value) < NOISE * scale
 
 
 def is_number(value: Any) -> bool:
@@ -20,7 +25,12 @@ def is_number(value: Any) -> bool:
 
 
 def is_missing(value: Any) -> bool:
-    return value is None or value is pd.NA or value is pd.NaT or (type(value) is float and value != value)
+    return (
+        value is None
+        or value is pd.NA
+        or value is pd.NaT
+        or (isinstance(value, (float, np.floating)) and value != value)
+    )
 
 
 def as_array(values: Any) -> np.ndarray:
@@ -43,7 +53,9 @@ def different_numbers(actual: np.ndarray, expected: np.ndarray, terms: Terms) ->
         expected = expected.astype(np.result_type(expected, float), copy=False)
         size = np.abs(expected)
         finite = np.isfinite(size)
-        noise = NOISE * terms.scale + (1e-7 if single else 1e-14) * size.max(initial=0, where=finite)
+        largest = size.max(initial=0, where=finite)
+        floor = 0 if 0 < largest < _BELOW_NOISE * terms.scale else NOISE * terms.scale
+        noise = floor + (1e-7 if single else 1e-14) * largest
         allowed = rtol * size + (noise if rules.atol is None else rules.atol)
         if whole and not chosen:  # however large the number, off by one is wrong
             allowed = np.minimum(allowed, 1e-3)
@@ -57,6 +69,8 @@ def same_scalar(actual: Any, expected: Any, terms: Terms) -> bool:
     if is_missing(actual) or is_missing(expected):
         return is_missing(actual) and is_missing(expected)
     try:
+        if type(expected) is int and abs(expected) > 2**53 and terms.rules.rtol is terms.rules.atol is None:
+            return is_number(actual) and bool(actual == expected)  # a float cannot hold it
         if is_number(actual) and is_number(expected):
             return bool(actual == expected) or not different_numbers(_cell(actual), _cell(expected), terms)[0]
         if isinstance(actual, dt.date) and isinstance(expected, dt.date):

@@ -38,6 +38,8 @@ def _same_axes(found: dict[str, Any], wanted: dict[str, Any], terms: Terms) -> N
                 _same_image(found[part][-1], content[-1], terms)
             elif part == "points":
                 _same_points(found[part], content, terms)
+            elif part == "lines":
+                _same_lines(found[part], content, terms)
             elif not isinstance(content, str):
                 values.same_items(found[part], content, terms)
             elif found[part].casefold().split() != content.casefold().split():
@@ -53,6 +55,18 @@ def _same_image(found: list[np.ndarray], wanted: list[np.ndarray], terms: Terms)
         values.same_array(found[-1], wanted[0], _PIXELS)
     else:
         values.same_array(found[0], wanted[0], terms)
+
+
+def _same_lines(found: list[Any], wanted: list[Any], terms: Terms) -> None:
+    """A legend's words are free. Where they are the reference's, each must be on the right line."""
+    values.same_length(found, wanted)
+    theirs, ours = ({label: line for label, line in lines if label[:1] != "_"} for lines in (found, wanted))
+    if len(wanted) == 1:
+        values.same_array(found[0][1], wanted[0][1], terms)
+    elif len(ours) == len(wanted) and theirs.keys() == ours.keys():
+        values.same_value(theirs, ours, terms)
+    else:
+        values.same_items([line for _, line in found], [line for _, line in wanted], terms)
 
 
 def _same_points(found: np.ndarray, wanted: np.ndarray, terms: Terms) -> None:

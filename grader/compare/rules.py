@@ -8,7 +8,7 @@ from msgspec import Meta, field
 
 from grader.specs import Section
 
-# Each takes (actual, expected, rules) and raises Difference. They are imported on first use.
+# Each takes (actual, expected, terms) and raises Difference. They are imported on first use.
 COMPARISONS = {
     "value": "grader.compare.values:same_value",
     "unordered": "grader.compare.values:same_items",

@@ -114,6 +114,9 @@ def _order_like(actual: list[Any], expected: list[Any]) -> np.ndarray:
         rows = _rows(columns)
         return sorted(range(len(rows)), key=rows.__getitem__)
 
+    # Floats come last, since within a tolerance they may sort differently on the two sides.
+    exact_first = sorted(range(len(expected)), key=lambda n: expected[n].dtype.kind == "f")
+    actual, expected = ([columns[n] for n in exact_first] for columns in (actual, expected))
     order = np.empty(len(expected[0]) if expected else 0, int)
     order[ranking(expected)] = ranking(actual)
     return order

@@ -210,7 +210,7 @@ def same_items(actual: Any, expected: Any, terms: Terms) -> None:
 
 def sort_key(value: Any) -> tuple[int, Any]:
     """Orders values of any types, with nearly equal numbers as equal."""
-    value = _unwrapped(value)
+    value = float(value) if isinstance(value, np.floating) else _unwrapped(value)
     if isinstance(value, (int, float)) and -1e300 < value < 1e300:
         return 0, float(f"{float(value):.6g}") if value % 1 else value
     if isinstance(value, (list, tuple)) or (isinstance(value, np.ndarray) and value.ndim):
@@ -219,6 +219,6 @@ def sort_key(value: Any) -> tuple[int, Any]:
 
 
 def _unwrapped(value: Any) -> Any:
-    if isinstance(value, (np.ndarray, np.generic)) and value.ndim == 0:
+    if isinstance(value, (np.ndarray, np.generic)) and value.ndim == 0 and type(value) is not np.float32:
         return numbers.as_array(np.asarray(value)).tolist()
     return value

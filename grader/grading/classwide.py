@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -22,13 +21,6 @@ from grader.text import digest, shorten
 Mark = Callable[[str, Files, list[str]], Marked]  # student, files, the ids to mark
 Publish = Callable[[Result, Reveal], None]
 _GONE = Flag("not in this download", "The marks are from an earlier run.")
-
-
-@dataclass
-class Move:
-    student: str
-    before: Result
-    after: Result
 
 
 class ClassRun:
@@ -99,17 +91,6 @@ class ClassRun:
                     results[position] = replace(result, flags=flags)
         return results
 
-    def moves(self) -> list[Move]:
-        def marks(result: Result) -> object:
-            return result.total, {p.id: p.score for p in result.problems if p.score is not None}
-
-        pairs = [
-            Move(id, self.previous[id], self.results[id])
-            for id in sorted(self.results)
-            if id in self.previous
-        ]
-        return [move for move in pairs if marks(move.before) != marks(move.after)]
-
     def _stale(self, old: Result, submission_hash: str) -> list[str]:
         current = {
             problem.id
@@ -155,13 +136,14 @@ class ClassRun:
         absent = not result.submission_hash
         why = "Nothing was handed in." if absent else "This problem has not been graded yet."
         problems = [known.get(id) or self._unmarked(id, "ungraded", why) for id in self.course.specs]
+        problems = [_out_of(self.course.specs[problem.id].points, problem) for problem in problems]
         flags = [*submission.flags, *(flag for problem in problems for flag in problem.flags)]
-        if outdated := [p.id for p in problems if p.submission_hash not in ("", result.submission_hash)]:
-            flags.append(
-                Flag(
-                    "outdated", f"{', '.join(outdated)}: marked on an earlier submission. Run without --only."
-                )
-            )
+        current = {id: (spec_hash, result.submission_hash) for id, spec_hash in self.course.hashes.items()}
+        if outdated := [
+            p.id for p in problems if p.spec_hash and (p.spec_hash, p.submission_hash) != current[p.id]
+        ]:
+            message = f"{', '.join(outdated)}: the work or the problem has changed since it was marked."
+            flags.append(Flag("outdated", message))
         unreadable = any(p.status == "unreadable" for p in problems) and all(
             p.earned is None for p in problems
         )
@@ -193,6 +175,16 @@ class ClassRun:
             score=None,
             cases=cases,
         )
+
+
+def _out_of(points: float, problem: ProblemResult) -> ProblemResult:
+    """A mark that was not graded again keeps its share when the problem's points change."""
+    if points == problem.points:
+        return problem
+    earned = (
+        None if problem.earned is None or not problem.points else problem.earned / problem.points * points
+    )
+    return replace(problem, points=points, earned=earned and round(earned, 4))
 
 
 def _is_now(old: Result, submission: Submission | None) -> bool:

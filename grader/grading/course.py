@@ -17,6 +17,7 @@ import msgspec
 
 from grader.config import Config
 from grader.errors import UsageError
+from grader.grading.marking import Marker
 from grader.kinds import KINDS, authors
 from grader.kinds.base import Context, Key, Spec
 from grader.sandbox.host import Sandbox
@@ -49,6 +50,10 @@ class Course:
     def select(self, only: str | None) -> list[str]:
         """The ids that `--only` names, in the course's order."""
         return select(list(self.specs), only)
+
+    def marker(self, keys: list[Key]) -> Marker:
+        names = {name for spec in self.specs.values() for name in spec.graded_names()}
+        return Marker(keys, list(self.specs), names, self.data)
 
     def context(self, id: str, sandbox: Sandbox) -> Context:
         return Context(id, self.folder / "problems" / id, self.files[id], self.config, self.data, sandbox)

@@ -8,7 +8,8 @@ import msgspec
 from grader.errors import UsageError
 from grader.grading.course import KIT_KEY, AnyKey, load_course, read_config, select
 from grader.grading.marking import Marked, Marker
-from grader.records import FORMAT, Result, redact
+from grader.kinds import code
+from grader.records import FORMAT, Result, Reveal, redact
 from grader.sandbox.host import Sandbox
 from grader.submissions.files import read_files
 from grader.submissions.submission import Refused
@@ -36,7 +37,7 @@ class Kit:
         return as_result(student, self.marker.mark(student, files, select(self.marker.ids, only), sandbox))
 
 
-def as_result(student: str, marked: Marked) -> Result:
+def as_result(student: str, marked: Marked, reveal: Reveal = "feedback") -> Result:
     result = Result(
         student=student,
         problems=marked.problems,
@@ -52,7 +53,7 @@ def as_result(student: str, marked: Marked) -> Result:
         status="partial",
         isolation=marked.isolation,
     )
-    return redact(result, "feedback")
+    return redact(result, reveal)
 
 
 def find_config(near: Path) -> Path:
@@ -67,13 +68,14 @@ def load_kit(config_path: Path, sandbox: Sandbox) -> Kit:
     if not paths:
         course = load_course(config_path)
         keys = [key.for_students() for key in course.keys(sandbox)]
-        return Kit(course.config.title, Marker(keys, list(course.specs), course.data))
+        return Kit(course.config.title, course.marker(keys))
     keys = [
         msgspec.msgpack.decode(stored.key, type=AnyKey)
         for stored in sorted(map(_read, paths), key=lambda s: s.position)
     ]
+    names = {name for key in keys if isinstance(key, code.Key) for name in key.names}
     data = {file.name: file.read_bytes() for path in paths for file in path.parent.glob("data/*")}
-    return Kit(read_config(config_path)[0].title, Marker(keys, [key.id for key in keys], data))
+    return Kit(read_config(config_path)[0].title, Marker(keys, [key.id for key in keys], names, data))
 
 
 def _read(path: Path) -> KitKey:

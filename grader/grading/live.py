@@ -15,7 +15,7 @@ from grader.grading.course import select
 from grader.grading.kit import Kit, as_result
 from grader.grading.marking import Marked
 from grader.kinds import code
-from grader.kinds.code.running import Run, calls
+from grader.kinds.code.running import calls, start_run
 from grader.records import Result
 from grader.sandbox import steps, watch
 from grader.sandbox.protocol import Outcome, Step
@@ -32,13 +32,14 @@ def check_live(kit: Kit, only: str | None, namespace: dict[str, Any], folder: Pa
     history = [{"source": cell} for cell in namespace.get("_ih", [])[1:]]
     files = {path.name: path.read_bytes() for path in folder.glob("answers.y*ml")}
     work = Work("you", files | {_NOTEBOOK: json.dumps({"cells": history}).encode()}, kit.marker.ids)
-    run = work.memo["run"] = Run()
+    run = start_run(work)
     cells = Source("the cells")
     with _borrowing(namespace):
         for key in keys:
             if isinstance(key, code.Key):
                 watch.watch([*key.require, *key.forbid])
                 run.sources[key.id] = []
+                run.undefined[key.id] = [name for name in key.names if namespace.get(name, ...) is ...]
                 # What made a variable was not watched, so it gets the benefit of the doubt.
                 if not all(callable(namespace.get(name)) for name in key.names):
                     key.require = {}

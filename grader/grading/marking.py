@@ -13,6 +13,8 @@ from grader.submissions.submission import Files
 from grader.submissions.work import Work
 from grader.text import shorten
 
+_MAY_BE_CONTAGION = ("wrong", "raised", "memory", "output", "crash")
+
 
 class Marked(Struct):
     problems: list[ProblemResult]
@@ -24,27 +26,37 @@ class Marked(Struct):
 class Marker(Struct):
     keys: list[Key]
     ids: list[str]  # of the whole course
+    names: set[str]  # graded anywhere in the course, so that the same file is chosen whatever is run
     data: dict[str, bytes]
 
     def mark(
         self, student: str, files: Files, wanted: list[str], sandbox: Sandbox, isolation: str = ""
     ) -> Marked:
         """A fault of ours leaves no mark. It never leaves a zero, and never stops the class."""
-        from grader.kinds.code import explaining, running
-
         keys = [key for key in self.keys if key.id in wanted]
         try:
-            work = Work(student, files, self.ids)
-            running.run_code(work, [key for key in keys if isinstance(key, code.Key)], self.data, sandbox)
+            marked = self._mark(Work(student, files, self.ids, self.names), keys, sandbox)
         except Exception as error:
             if sandbox.closed:
                 raise
-            return Marked([fault(key, error) for key in keys])
-        problems = [_judge(key, work) for key in keys]
-        graded = [source.name for source in explaining.graded_sources(work.memo["run"])]
-        return Marked(
-            problems, work.unreadable + explaining.notes(work), list(map(shorten, graded)), isolation
+            marked = Marked([fault(key, error) for key in keys])
+        marked.isolation = isolation
+        return marked
+
+    def _mark(self, work: Work, keys: list[Key], sandbox: Sandbox) -> Marked:
+        from grader.kinds.code import explaining, running
+
+        run = running.run_code(work, [key for key in keys if isinstance(key, code.Key)], self.data, sandbox)
+        graded = [shorten(source.name) for source in explaining.graded_sources(run)]
+        marked = Marked(
+            [_judge(key, work) for key in keys], work.unreadable + explaining.notes(work, run), graded
         )
+        for position, key in enumerate(keys if run.shares_state() else []):
+            # Another problem's call may be to blame, so what failed is tried again in a process of its own.
+            if isinstance(key, code.Key) and marked.problems[position].status in _MAY_BE_CONTAGION:
+                running.run_code(work, [key], self.data, sandbox)
+                marked.problems[position] = _judge(key, work)
+        return marked
 
 
 def _judge(key: Key, work: Work) -> ProblemResult:

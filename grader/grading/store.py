@@ -41,6 +41,14 @@ def locked(out: Path, on_wait: Callable[[], None]) -> Iterator[None]:
         lock.release()
 
 
+def claim(out: Path, title: str, config: Path) -> None:
+    """A course may be renamed or moved. One that is both is another course, and would replace these marks."""
+    ours, mark = {f"title {title!a}", f"config {str(config.resolve())!a}"}, out / ".course"
+    if mark.exists() and ours.isdisjoint(mark.read_text().splitlines()) and any(out.glob("staff/*.json")):
+        raise UsageError(f"{out} holds the results of another course. Pass another --out.")
+    write_atomically(mark, "\n".join(sorted(ours)))
+
+
 def load_results(out: Path) -> list[Result]:
     """A record that a power cut left damaged is passed over, so its student is graded again."""
     results = []

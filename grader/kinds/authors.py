@@ -88,10 +88,9 @@ def _watch_files() -> None:
     def note(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and getattr(_running, "folder", None) and not isinstance(arguments[0], int):
             path = os.path.abspath(os.fsdecode(arguments[0]))
-            if (
-                not path.startswith((sys.prefix, sys.base_prefix, "/proc", "/sys", "/dev"))
-                and ".py" not in path
-            ):
+            if not path.startswith(
+                (sys.prefix, sys.base_prefix, "/proc", "/sys", "/dev")
+            ) and not path.endswith((".py", ".pyc")):
                 files_opened.setdefault(_running.folder, set()).add(path)
 
     sys.addaudithook(note)

@@ -57,6 +57,10 @@ class Spec(Section, kw_only=True, tag_field="kind"):
     # File name to text, for `grader new`. NAME stands for the problem's id.
     template: ClassVar[dict[str, str]]
 
+    def graded_names(self) -> set[str]:
+        """The Python names that students answer under, besides the problem's id."""
+        return set()
+
     def data_files(self) -> list[str]:
         """Paths, from the problem's folder, of the files that students' code may read."""
         return []

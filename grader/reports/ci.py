@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
-from grader.records import ProblemResult, Result
-from grader.reports.terminal import check_summary, failure_text, failures
+from grader.records import ProblemResult, Result, failures
+from grader.reports.terminal import check_summary, failure_text
 from grader.text import printable, shorten, write_atomically
 
 _MOST_ANNOTATIONS = 10

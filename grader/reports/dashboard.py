@@ -1,5 +1,6 @@
 """The staff page: what to reteach, and who needs a look."""
 
+import os
 import statistics
 from collections import Counter, defaultdict
 from urllib.parse import quote
@@ -92,7 +93,7 @@ def index_page(results: list[Result], title: str, starter: str = "") -> str:
 
 
 def _person(result: Result) -> Person:
-    link = f"staff/{quote(file_name(result.student))}.html"
+    link = f"staff/{quote(os.fsencode(file_name(result.student)))}.html"
     return Person(result.student, result.name or result.student, link)
 
 

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from grader.records import ProblemResult, Result
-from grader.reports.terminal import check_summary, failure_text, failures
+from grader.records import ProblemResult, Result, failures
+from grader.reports.terminal import check_summary, failure_text
 
 
 def gradescope(official: Result, visible: Result, checkable: set[str]) -> dict[str, Any]:
@@ -17,7 +17,7 @@ def gradescope(official: Result, visible: Result, checkable: set[str]) -> dict[s
     tests = []
     for problem, check in zip(official.problems, visible.problems, strict=True):
         test: dict[str, Any] = {"name": f"{problem.title} ({problem.id})", "output": _output(problem)}
-        if problem.id not in checkable or any(case.hidden for case in problem.cases):
+        if problem.id not in checkable or any(case.hidden for case in check.cases):
             status = "failed" if failures(check) else "passed"
             tests.append(
                 {

@@ -7,10 +7,9 @@ from itertools import zip_longest
 
 import click
 
-from grader.records import CaseResult, Detail, ProblemResult, Result, Table
+from grader.records import CaseResult, Detail, ProblemResult, Result, Table, failures
 from grader.text import number, plural, printable, shorten
 
-NOT_FAILURES = ("passed", "unchecked", "ungraded")
 _MOST_ROWS = 40
 _CI_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[|vso)", re.MULTILINE)
 
@@ -22,12 +21,6 @@ def inert(text: str) -> str:
 
 def say(text: str = "", indent: int = 0, err: bool = False, **style: object) -> None:
     click.secho(textwrap.indent(inert(text), " " * indent), err=err, **style)  # type: ignore[arg-type]
-
-
-def failures(problem: ProblemResult) -> list[CaseResult]:
-    """Those with something to show come first."""
-    failed = [case for case in problem.cases if case.status not in NOT_FAILURES]
-    return sorted(failed, key=lambda case: case.hidden)
 
 
 def score_text(score: float | None, points: float) -> str:
@@ -141,8 +134,9 @@ def show_check(result: Result) -> None:
     if first:
         say("Fix this first:", bold=True)
         show_problem(first, _visible(first))
+    if first and len(result.problems) > 1:
         say()
-    for problem in result.problems:
+    for problem in result.problems if len(result.problems) > 1 or not first else []:
         if failures(problem):
             say(f"✗ {problem.id}  {_visible(problem)}   {failures(problem)[0].summary}", fg="red")
         else:
@@ -164,6 +158,8 @@ def check_summary(result: Result) -> str:
     verdict = (
         f"{plural(failing, 'problem')} to fix." if failing else "Everything that can be checked here passes."
     )
+    if not failing and all(case.status != "passed" for problem in result.problems for case in problem.cases):
+        verdict = "Your answer is there, but only the official run can say whether it is right."
     if failing > 1:
         verdict += " See any one in full with --only ID."
     return verdict + f" The official run also has {plural(hidden, 'hidden case')}." * bool(hidden)
@@ -187,6 +183,23 @@ def show_class(results: list[Result]) -> None:
         say(f"... and {len(results) - _MOST_ROWS:,} more")
     ids = ", ".join(problem.id for problem in results[0].problems)
     say(textwrap.fill(f"✓ full marks  ~ some  ✗ none  · no mark yet. In order: {ids}", 100), dim=True)
+
+
+def show_moves(pairs: list[tuple[Result, Result]]) -> None:
+    """Whose marks moved, given each student's result before and after."""
+    lines = []
+    for pair in pairs:
+        before, after = ({**{p.id: p.score for p in each.problems}, "total": each.total} for each in pair)
+        changes = [
+            f"{id} "
+            + " → ".join("none" if mark is None else number(mark, 2) for mark in (before.get(id), score))
+            for id, score in after.items()
+            if score != before.get(id)
+        ]
+        lines += [f"{pair[1].student}: {', '.join(changes)}"] * bool(changes)
+    if lines:
+        say(f"\nMarks moved for {plural(len(lines), 'student')}:", bold=True)
+        say("\n".join(lines), 2)
 
 
 def _symbol(problem: ProblemResult) -> str:

@@ -40,6 +40,7 @@ def serve(incoming: int, outgoing: int, scratch: str, confine: Callable[[], str]
 def _work(incoming: int, outgoing: int, scratch: str, baseline: int) -> None:
     most_memory_mb, data_names = _receive(incoming)
     tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = scratch
+    sys.path.append(scratch)
     output = os.open(".printed", os.O_RDWR | os.O_CREAT | os.O_TRUNC, 0o600)
     os.dup2(output, 1)
     os.dup2(output, 2)

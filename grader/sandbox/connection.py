@@ -36,6 +36,8 @@ class Connection:
         channel.settimeout(_TICK)
         self.folder = folder
         self.pid = 0
+        self.seconds = 0.0  # of CPU time and sleep so far, as last measured
+        self._slept = 0.0
         self._channel = channel
         self._end = end
         self._received = bytearray()
@@ -141,7 +143,8 @@ class Connection:
             self._cpu_at_start = cpu
         elif cpu == self._cpu and (waiting or not psutil.LINUX or self._is_stopped()):
             self._asleep += _TICK
-        self._cpu = cpu
+            self._slept += _TICK
+        self._cpu, self.seconds = cpu, cpu + self._slept
         if cpu - self._cpu_at_start > step.cpu_seconds:
             raise Ended(Outcome("time", message=f"ran for more than {step.cpu_seconds:g} s of CPU time"))
         if self._asleep > 2 * step.cpu_seconds + 1:

@@ -1,4 +1,4 @@
-"""Finding a problem's data file by its name, whatever laptop path, Colab path or URL the student wrote."""
+"""Finding a data file by its name, whatever laptop path, Colab path or URL the student wrote."""
 
 import builtins
 import functools
@@ -14,7 +14,7 @@ from typing import Any
 
 
 def redirect(names: list[str], folder: str) -> None:
-    paths = {name.lower(): os.path.join(folder, name) for name in names}
+    paths = {os.path.basename(name).lower(): os.path.join(folder, name) for name in names}
     stat, urlopen = os.stat, urllib.request.urlopen
 
     def ours(path: Any) -> str | None:

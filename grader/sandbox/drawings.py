@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 
 def as_data(value: Any) -> Any:
@@ -41,7 +42,8 @@ def drawn_by(call: Callable[[], Any]) -> dict[str, Any]:
     plt.show = looking_first(lambda *_, **__: real[1]("all"))  # as in a notebook, the next plot starts afresh
     plt.close, plt.clf = looking_first(plt.close), looking_first(plt.clf)
     try:
-        value = call()
+        with pd.plotting.plot_params.use("x_compat", True):  # dates as matplotlib counts them
+            value = call()
         look(*(value if isinstance(value, tuple) else [value]))
     finally:
         plt.show, plt.close, plt.clf = real
@@ -55,7 +57,6 @@ def _is_a_plot(axes: Any) -> bool:
 
 def _content(axes: Any) -> dict[str, Any]:
     from matplotlib.collections import PathCollection
-    from matplotlib.container import BarContainer
 
     points, lines = [], []
     for collection in axes.collections:
@@ -66,22 +67,55 @@ def _content(axes: Any) -> dict[str, Any]:
         if line.get_linestyle() == "None":
             points.append(_colored(line.get_xydata(), line.get_markerfacecolor()))
         else:
-            lines.append(np.asarray(line.get_xydata(), float))
-    bars = [
-        (*bar.get_center(), bar.get_width(), bar.get_height())
-        for container in axes.containers
-        if isinstance(container, BarContainer)
-        for bar in container
-    ]
+            lines.append((line.get_label().casefold(), _corners(np.asarray(line.get_xydata(), float))))
     return {
         "images": [[_upright(axes, image, form) for form in _pixels(image)] for image in axes.images],
         "points": np.concatenate(points) if points else np.empty((0, 3)),
         "lines": lines,
-        "bars": [(x, height) for x, _, _, height in bars],
+        "bars": _bars(axes, "vertical"),
+        "horizontal bars": _bars(axes, "horizontal"),
         "x label": axes.get_xlabel(),
         "y label": axes.get_ylabel(),
         "title": axes.get_title(),
     }
+
+
+def _corners(vertices: np.ndarray) -> np.ndarray:
+    """A line without its missing vertices. A straight one is its two ends."""
+    vertices = vertices[np.isfinite(vertices).all(axis=1)]
+    if len(vertices) < 3:
+        return vertices
+    steps = np.diff(vertices, axis=0) / np.where(np.ptp(vertices, axis=0), np.ptp(vertices, axis=0), 1)
+    turn = steps[:-1, 0] * steps[1:, 1] - steps[:-1, 1] * steps[1:, 0]
+    straight = (np.abs(turn) <= 1e-9 * np.hypot(*steps[:-1].T) * np.hypot(*steps[1:].T)).all()
+    return vertices[[np.lexsort(vertices.T[::-1])[end] for end in (0, -1)]] if straight else vertices
+
+
+def _bars(axes: Any, orientation: str) -> list[tuple[float | str, float]]:
+    """Each bar's length, with the name that the axis gives it, or else its position."""
+    from matplotlib import category, ticker
+
+    along = int(orientation == "horizontal")
+    axis = axes.yaxis if along else axes.xaxis
+    formatter, ticks = axis.get_major_formatter(), axis.get_majorticklocs()
+    named = isinstance(
+        formatter, (ticker.FixedFormatter, ticker.FuncFormatter, category.StrCategoryFormatter)
+    )
+    names = formatter.format_ticks(ticks) if named and len(ticks) else []
+
+    def name(position: float) -> float | str:
+        text = str(names[np.abs(ticks - position).argmin()]) if names else str(position)
+        try:
+            return float(text)
+        except ValueError:
+            return text
+
+    return [
+        (name(bar.get_center()[along]), float(bar.get_width() if along else bar.get_height()))
+        for container in axes.containers
+        if getattr(container, "orientation", None) == orientation
+        for bar in container
+    ]
 
 
 def _colored(places: Any, colors: Any) -> np.ndarray:

@@ -25,7 +25,7 @@ class Step(NamedTuple):
     cpu_seconds: float
     memory_mb: int
     inputs: bytes | None = None  # None for a statement
-    names: tuple[str, ...] = ()  # that the call takes from the student's module
+    names: tuple[str, ...] = ()  # that the call takes from the student's module, or the statement must keep
     prelude: Any = None  # imports that the call needs
     max_bytes: int = 0  # of the value
     watch_inputs: bool = False

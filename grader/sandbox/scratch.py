@@ -24,10 +24,11 @@ def make_root() -> Path:
 
 
 def fill(folder: Path, files: Mapping[str, bytes]) -> None:
-    for name, content in files.items():
+    for typed, content in files.items():
+        name = os.fsdecode(typed.encode())  # the child reads names as UTF-8
         # A name that this system cannot hold, or that is both a file and a folder, is left out.
         with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError, ValueError):
-            if len(max(name.encode(errors="replace").split(b"/"), key=len)) < 256 and len(name) < 900:
+            if len(max(typed.encode().split(b"/"), key=len)) < 256 and len(name) < 900:
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
 

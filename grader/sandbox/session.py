@@ -12,7 +12,9 @@ from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Outcome, Step
 
 ATTEMPTS = 4  # at a whole submission, when something outside kills its process
-TIMEOUTS = 3  # that one problem, or the top level, may cost
+TIMEOUTS = 3  # that one problem may cost
+_TOP_LEVEL_LIMITS = 10  # that its statements may take in all
+_FATAL_STATEMENTS = 12
 _HEAD_START = 0.0003  # seconds for each step; reading replies in bulk costs less than waking for each
 _SMALL_INPUT = 1 << 16
 
@@ -65,7 +67,11 @@ class _Session:
         scratch.fill(child.folder, program.files)
         every = [*program.statements, *(call.step for call in program.calls)]
         child.begin(max(step.memory_mb for step in every), program.data_names)
-        statements = [(None, n, step) for n, step in enumerate(program.statements) if n not in self.fatal]
+        statements = [
+            (None, n, step if n in self.statements else self._limited("", step))
+            for n, step in enumerate(program.statements)
+            if n not in self.fatal
+        ]
         # No hidden input is sent until all that the student will see has come back.
         if self._exchange(child, statements + self._pending(hidden=False)):
             self._exchange(child, self._pending(hidden=True))
@@ -97,7 +103,16 @@ class _Session:
                 return False
             if "No space left on device" in outcome.message and scratch.disk_is_full(child.folder):
                 raise GraderError(f"The disk that holds {child.folder.parents[1]} is full.")
+            if outcome.status in ("memory", "output"):  # what it holds must not cost the next call
+                self._record_end(call, position, outcome)
+                return False
             (self.calls if call else self.statements)[position] = outcome
+            spent = (
+                call is None
+                and child.seconds > _TOP_LEVEL_LIMITS * self.program.statements[position].cpu_seconds
+            )
+            if spent and self._keep_only_definitions(position):
+                return False
         return True
 
     def _record_end(self, call: Call | None, position: int, outcome: Outcome) -> None:
@@ -106,7 +121,7 @@ class _Session:
         if call is None:
             self.fatal.add(position)
             self.statements[position] = outcome
-            if self.timeouts[""] >= TIMEOUTS or len(self.fatal) >= 10 * TIMEOUTS:
+            if len(self.fatal) >= _FATAL_STATEMENTS:
                 self._keep_only_definitions(position)
             return
         gives_up = self.timeouts[call.problem] >= TIMEOUTS
@@ -116,8 +131,11 @@ class _Session:
             elif problem == call.problem and gives_up:
                 self.calls.setdefault(other, Outcome("time", message=f"not run, after {TIMEOUTS} timeouts"))
 
-    def _keep_only_definitions(self, last: int) -> None:
+    def _keep_only_definitions(self, last: int) -> bool:
+        """Gives whether that left anything more out."""
+        before = len(self.fatal)
         for position, step in enumerate(self.program.statements):
-            if position > last and (not step.inert or self.timeouts[""] > TIMEOUTS):
+            if position > last and (not step.inert or self.timeouts[""] > _FATAL_STATEMENTS):
                 self.fatal.add(position)
                 self.statements[position] = Outcome("time", message="not run, after too many slow statements")
+        return len(self.fatal) > before

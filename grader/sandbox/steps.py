@@ -13,6 +13,7 @@ from grader.sandbox import drawings, watch
 from grader.sandbox.protocol import Outcome, Step
 from grader.text import shorten
 
+_FUNCTIONS = "__functions__"
 SEED = 271_828
 
 
@@ -27,15 +28,21 @@ def perform(step: Step, namespace: dict[str, Any]) -> Outcome:
     try:
         if step.inputs is None:
             exec(step.code, namespace)
+            namespace.setdefault(_FUNCTIONS, {}).update({name: namespace[name] for name in step.names})
         else:
             _call(step, step.inputs, namespace, outcome)
     except BaseException as error:
         _describe(error, outcome)
-    outcome.calls = sorted(watch.seen)
+    if not outcome.value:
+        outcome.calls = sorted(watch.seen)
     return outcome
 
 
 def _call(step: Step, encoded: bytes, namespace: dict[str, Any], outcome: Outcome) -> None:
+    # After `kmeans = KMeans().fit(X)`, the function of that name is still the one that was meant.
+    for name, function in namespace.get(_FUNCTIONS, {}).items():
+        if not callable(namespace.get(name)):
+            namespace[name] = function
     # The call sees only the names that it asks for, so a student's `list = [...]` cannot break it,
     # and the student's code cannot see the inputs as globals.
     scope = {"np": np, "pd": pd}
@@ -49,7 +56,9 @@ def _call(step: Step, encoded: bytes, namespace: dict[str, Any], outcome: Outcom
     inputs = wire.decode(encoded)
     scope.update(inputs)
     seed()
+    watch.seen.clear()  # of our own calls
     value = drawings.drawn_by(lambda: eval(step.code, scope)) if step.plot else eval(step.code, scope)
+    outcome.calls = sorted(watch.seen)
     try:
         outcome.value = wire.encode(drawings.as_data(value))
     except (wire.WireError, MemoryError) as error:

@@ -83,6 +83,7 @@ def _refusing(name: str) -> Iterator[None]:
 
 
 def _on_disk(name: str, path: str, status: os.stat_result) -> Entry:
+    name = os.fsencode(name).decode(errors="backslashreplace")  # the same in any locale, and always text
     if stat.S_ISDIR(status.st_mode):
         return Entry(name, children=partial(_list_folder, name, path), path=path)
     if stat.S_ISREG(status.st_mode):

@@ -7,7 +7,7 @@ from typing import Any
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_NO_CODE_IN = {"ctx", "op", "ops", "annotation", "returns", "type_comment", "type_params"}
+_NO_CODE_IN = {"ctx", "op", "ops", "type_comment", "type_params"}
 _NAMED_IN_QUERY = re.compile(r"@(\w+)")  # df.query("x > @limit")
 
 
@@ -135,6 +135,7 @@ class _Scope:
             self.walk([given.defaults, given.kw_defaults, getattr(node, "decorator_list", None)])
             every = [*given.posonlyargs, *given.args, *given.kwonlyargs, given.vararg, given.kwarg]
             inner.stores.update(argument.arg for argument in every if argument)
+            self.walk([argument.annotation for argument in every if argument])
             inner.walk(node.body)
         if hasattr(node, "name"):
             self.stores.add(node.name)
@@ -178,6 +179,8 @@ def is_placeholder(node: ast.AST) -> bool:
     match node:
         case ast.FunctionDef(body=body):
             return all(map(is_placeholder, body))
+        case ast.ClassDef(bases=[], body=[ast.Expr(ast.Constant(value))]):
+            return value is ...
         case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
             return True
         case ast.Assign(value=ast.Constant(value)) | ast.Return(ast.Constant(value)):

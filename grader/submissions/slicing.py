@@ -15,6 +15,8 @@ from grader.submissions.sources import Statement
 
 _FILES, _HELPERS, _CHANCE, _SETTINGS, _ANYTHING = "<files>", "<helpers>", "<chance>", "<settings>", "<any>"
 
+_FIGURE, _CLASSES = "<figure>", "<classes>"
+
 _DYNAMIC_NAMES = {"exec", "eval", "globals", "locals", "vars", "__import__", "__builtins__"}
 _DYNAMIC_ATTRIBUTES = {"modules", "__globals__", "__dict__", "__defaults__", "f_globals", "import_module"}
 _DYNAMIC_MODULES = {"builtins", "__main__", "inspect", "gc"}
@@ -53,6 +55,7 @@ def needed(
                 continue
             last = max(last, position)
             wanted |= {"<drawn>"} if _CHANCE in touched else set()
+            wanted |= {"<plotted>"} if _FIGURE in touched and statement.facts.binds else set()
         if _ANYTHING in wanted:
             return statements
         if len(chosen) == before:
@@ -103,13 +106,14 @@ class _Module:
         facts = statement.facts
         if not wanted.isdisjoint(facts.binds) or self._imports_for_effect(statement):
             return True
-        if facts.inert:
-            return False
+        if facts.inert:  # a pickle names the classes that it needs in its data
+            return _CLASSES in wanted and not facts.imports
         touched, changed = self.reach(statement)
         return (
             _ANYTHING in touched
             or not wanted.isdisjoint(changed)
             or not wanted.isdisjoint(touched & self._changeable)
+            or (_FIGURE in touched and "<plotted>" in wanted)
             # Graded calls are seeded afresh, so only draws at top level depend on earlier ones.
             or (_CHANCE in touched and "<drawn>" in wanted and precedes_needed)
         )
@@ -148,6 +152,7 @@ class _Module:
         if (
             facts.mentions & _DYNAMIC_NAMES
             or facts.attributes & _DYNAMIC_ATTRIBUTES
+            or any(chain[1:] == ("eval",) and chain[0] in self._imported for chain in facts.called)
             or any(dotted.partition(".")[0] in _DYNAMIC_MODULES for dotted in modules)
         ):
             touched.add(_ANYTHING)
@@ -157,7 +162,13 @@ class _Module:
             touched |= {_HELPERS, _FILES}
         if any(map(_READER.match, calls)):
             touched.add(_FILES)
-        if any(map(_WRITER.match, calls)):
+        packages = {dotted.partition(".")[0] for dotted in modules if facts.called}
+        if packages & {"matplotlib", "seaborn"} or facts.attributes & {"plot", "hist", "boxplot"}:
+            touched.add(_FIGURE)
+        if packages & {"pickle", "joblib", "dill"} or "read_pickle" in calls:
+            touched.add(_CLASSES)
+        moves = packages & {"os", "pathlib"} and calls & {"rename", "replace", "remove"}
+        if moves or packages & {"shutil", "tarfile"} or any(map(_WRITER.match, calls)):
             changed.add(_FILES)
         if self._changes_a_library(statement):
             changed.add(_SETTINGS)

@@ -15,12 +15,15 @@ from grader.records import Line
 from grader.submissions.facts import Facts, is_placeholder, study
 from grader.text import decode, shorten
 
-MAX_CODE = 1_000_000  # characters in one file, saved outputs aside
+MAX_CODE = 500_000  # characters in one submission, saved outputs aside
+MAX_STATEMENTS = 3_000  # at the top level of one file
 MAX_SYNTAX_ERRORS = 40  # in one file
 
 _CODE_FILE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
 _STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
-_LOOKS_LIKE_IPYTHON = re.compile(r"^\s*([%!?]|>>> )|\?\s*$|=\s*[%!]|\A\s*\n[ \t]+\S|\A[ \t]+\S", re.MULTILINE)
+_LOOKS_LIKE_IPYTHON = re.compile(
+    r"^[ \t]*+([%!?]|>>> )|\?[ \t]*+$|=[ \t]*+[%!]|\A\n*+[ \t]++\S", re.MULTILINE
+)
 _TIMED = re.compile(r"(^[ \t]*|=[ \t]*)%time[ \t]+", re.MULTILINE)
 _RUNS_ITS_BODY = {"time", "capture", "prun"}
 _PARSER = threading.Lock()  # neither `ast` nor `warnings` is safe across threads
@@ -74,6 +77,11 @@ class Source:
         every = [statement.facts for statement in self.statements if not is_placeholder(statement.node)]
         return {name for facts in every for name in facts.binds - {*facts.imports.values()} | facts.rebinds}
 
+    @cached_property
+    def functions(self) -> set[str]:
+        """Classes included."""
+        return {s.node.name for s in self.statements if isinstance(s.node, (ast.FunctionDef, ast.ClassDef))}
+
     def line(self, place: str, number: int) -> Line | None:
         lines = self.places.get(place, [])
         if not 0 < number <= len(lines):
@@ -111,15 +119,15 @@ def compile_statement(statement: Statement) -> object:
         return compile(module, statement.place, "exec", __future__.annotations.compiler_flag, True)
 
 
-def read_source(name: str, data: bytes) -> Source:
+def read_source(name: str, data: bytes, room: int = MAX_CODE) -> Source:
     source = Source(name)
     start = data[:200].lstrip(b"\xef\xbb\xbf \t\r\n")
     if start.startswith(b"<"):
         raise Unreadable("is a web page, not code. Download the file itself (.ipynb or .py)")
     is_notebook = start.startswith(b"{") and (".ipynb" in name.lower() or b'"cells"' in data)
     cells = _cells(name, data) if is_notebook else [(name, "code", decode(data))]
-    if sum(len(text) for _, kind, text in cells if kind == "code") > MAX_CODE:
-        raise Unreadable(f"has over {MAX_CODE:,} characters of code")
+    if sum(len(text) for _, kind, text in cells if kind == "code") > room:
+        raise Unreadable(f"takes the submission past {MAX_CODE:,} characters of code")
     for place, kind, text in cells:
         if kind != "code":
             source.markdown.append((place, text))
@@ -128,6 +136,8 @@ def read_source(name: str, data: bytes) -> Source:
         else:
             source.places[place] = text.split("\n")
             _add_code(source, place, text, 0)
+    if len(source.statements) > MAX_STATEMENTS:
+        raise Unreadable(f"has over {MAX_STATEMENTS:,} top-level statements")
     return source
 
 
@@ -220,6 +230,9 @@ def _add_statement(source: Source, place: str, node: ast.stmt) -> None:
         case ast.Import(names=[_, _, *_]) | ast.ImportFrom(names=[_, _, *_]):  # each may fail alone
             for alias in node.names:
                 _add_statement(source, place, type(node)(**{**vars(node), "names": [alias]}))
+        case ast.ImportFrom(module, names, level) if level:  # the student's modules are found by name
+            absolute = ast.ImportFrom(module, names, 0) if module else ast.Import(names)
+            _add_statement(source, place, ast.copy_location(absolute, node))
         case ast.ImportFrom(module="__future__" | "grader") | ast.Import(names=[ast.alias("grader")]):
             pass
         case ast.Expr(ast.Call(ast.Attribute(ast.Name("grader"), "check"))):

@@ -8,31 +8,36 @@ from typing import Any
 
 from grader.records import Line
 from grader.submissions.facts import is_placeholder
-from grader.submissions.sources import Source, Statement, Unreadable, is_code, read_source
+from grader.submissions.sources import MAX_CODE, Source, Statement, Unreadable, is_code, read_source
 from grader.submissions.submission import Files
 from grader.text import closest, shorten
 
 MAX_SOURCES = 200
 _LIBRARIES = {"numpy", "pandas", "sklearn", "scipy", "matplotlib", "altair", "PIL", *sys.stdlib_module_names}
+_LIBRARIES -= {"code", "test"}
 
 
 class Work:
-    def __init__(self, student: str, files: Files, ids: list[str]) -> None:
+    def __init__(self, student: str, files: Files, ids: list[str], names: Iterable[str] = ()) -> None:
         self.student = student
         self.files = files
         self.ids = ids  # of every problem in the course
         self.memo: dict[str, Any] = {}  # for what several problems share
-        self.sources: list[Source] = []  # the latest copy first
+        self.sources: list[Source] = []  # the one that answers most first, and then the latest
         self.unreadable: list[str] = []
+        self._room = MAX_CODE
         for name in sorted(filter(is_code, files), key=_recency, reverse=True)[:MAX_SOURCES]:
             self._read(name, files[name])
         for source in list(self.sources):
             for name in filter(is_code, sorted(source.written.keys() - files.keys())):
                 self._read(name, source.written[name])
+        graded = {*ids, *names}
+        self.sources.sort(key=lambda source: -len(graded & source.defined))
 
     def _read(self, name: str, data: bytes) -> None:
         try:
-            self.sources.append(read_source(name, data))
+            self.sources.append(source := read_source(name, data, self._room))
+            self._room -= sum(len(line) for lines in source.places.values() for line in lines)
         except Unreadable as error:
             self.unreadable.append(f"{shorten(name)} {error}.")
 
@@ -47,12 +52,16 @@ class Work:
         ]
 
     def helper(self, dotted: str) -> tuple[str, Source] | None:
-        """The student's own module that `import dotted` means, with its name. Real libraries come first."""
+        """The student's own module that `import dotted` means, with its name.
+
+        A real library comes first, unless the student's file of that name defines what is imported.
+        """
         parts = dotted.split(".")
-        if parts[0] in _LIBRARIES:
-            return None
+        scripts_first = sorted(self.sources, key=lambda source: not source.name.endswith(".py"))
         for length in range(len(parts), 0, -1):
-            for source in self.sources:
+            for source in scripts_first:
+                if parts[0] in _LIBRARIES and parts[-1] not in source.defined:
+                    continue
                 path = PurePosixPath(source.name).with_suffix("").parts
                 if list(path[:-1] if path[-1] == "__init__" else path)[-length:] == parts[:length]:
                     return ".".join(parts[:length]), source

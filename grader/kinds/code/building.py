@@ -14,14 +14,15 @@ import pandas as pd
 from msgspec.structs import replace
 
 from grader import wire
+from grader.compare import numbers
 from grader.compare.describe import as_code, brief
 from grader.errors import UsageError
 from grader.kinds.authors import names_in, run_given
 from grader.kinds.base import Context
 from grader.kinds.code import explaining, hints
-from grader.kinds.code.comparing import agrees_with_oracle, comparison_function, difference_of
+from grader.kinds.code.comparing import agrees_with_oracle, difference_of
 from grader.kinds.code.key import Case, Key, Trial
-from grader.kinds.code.running import run_code
+from grader.kinds.code.running import run_code, run_of
 from grader.kinds.code.spec import Spec
 from grader.records import CaseResult, Detail
 from grader.sandbox.protocol import Outcome
@@ -84,13 +85,13 @@ class _Builder:
             ]
             where = f" at solution.py, line {lines[-1]}" if lines else ""
             what = next(key for key in reversed(keys) if isinstance(key, str))
-            raise self.error(f"`{what}` failed{where}: {type(error).__name__}: {error}", *keys) from None
+            raise self.error(f"`{what}` failed{where}: {_named(error)}", *keys) from None
 
     def evaluate(self, code: str, seed: object, inputs: dict[str, Any] | None = None) -> dict[str, Any]:
         return run_given(code, solution=self.solution, seed=seed, folder=self.context.folder, inputs=inputs)
 
     def draft(self) -> Key:
-        spec = self.spec
+        spec, limits = self.spec, self.context.config.limits
         cases, trials = [], []
         for position in range(len(spec.cases)):
             case, inputs = self._case(position)
@@ -103,6 +104,7 @@ class _Builder:
             **spec.heading(self.context),
             cases=cases,
             trials=trials,
+            course_limits=(limits.cpu_seconds or CPU_SECONDS, limits.memory_mb or MEMORY_MB),
             require={self._target(name, "require"): name for name in spec.require},
             forbid={self._target(name, "forbid"): name for name in spec.forbid},
             unchanged=spec.unchanged,
@@ -111,11 +113,10 @@ class _Builder:
         )
         for name in filter(None, (case.rules.function for case in cases)):
             with self.blaming("compare"):
-                if f"def {name}(" not in key.compare_source:
+                if name not in key.comparisons:
                     raise self.error(
                         f"write `def {name}(actual, expected, inputs)` in compare.py.", "compare"
                     )
-                comparison_function(key, name)
         makers = upstream(self.source.statements, key.names)
         key.solution = "\n\n".join(statement.text for statement in makers)
         key.starter = {name: self._starter(name) for name in key.names}
@@ -201,7 +202,7 @@ class _Builder:
 
     def add_reference(self, key: Key) -> None:
         work = attempt(key, self.solution, self.context)
-        for trial, outcome in zip(key.trials, work.memo["run"].outcomes[key.id], strict=True):
+        for trial, outcome in zip(key.trials, run_of(work).outcomes[key.id], strict=True):
             case, at = key.cases[trial.case], ("cases", trial.case)
             if outcome.status == "raised" and case.raises in outcome.error:
                 continue
@@ -210,6 +211,11 @@ class _Builder:
             with self.blaming(*at, "call"):
                 _check_reference(wire.decode(outcome.value), case)
             trial.expected = outcome.value
+            if case.rules.atol is None and numbers.may_be_noise(wire.decode(outcome.value), trial.scale):
+                fix = "Say which: `compare: {atol: 0}` if it is real, `{atol: 1e-9}` if not"
+                key.warnings += {f"on `{case.name}` the result is so small that 0 passes too. {fix}"} - {
+                    *key.warnings
+                }
             with self.blaming(*at, "expect"):
                 expectation = self.expectations.get(id(trial))
                 if expectation and (difference := difference_of(key, trial, trial.expected, expectation)):
@@ -220,7 +226,13 @@ class _Builder:
         for result in key.judge(work).cases:  # it must keep its own rules
             if result.status != "passed":
                 raise self.error(f"the reference fails `{result.name}`: {result.summary}.", "cases")
-        key.memo.clear()
+        key.verdicts.clear()
+        values = {trial.expected for trial in key.trials}
+        if values - {b""} == {wire.encode(None)} and b"" not in values and not key.unchanged:
+            fix = "Add a `return`, or if it draws, `compare: plot`."
+            raise self.error(
+                f"the reference gives None on every case, as an empty function would. {fix}", "call"
+            )
 
     def add_second_opinions(self, key: Key) -> None:
         for trial in key.trials if self.spec.oracle else []:
@@ -249,7 +261,7 @@ class _Builder:
                 with self.blaming("mistakes", position, "code"):
                     parse(code)
                 work = attempt(replace(key, trials=small), f"{self.solution}\n{code}", self.context)
-                for trial, outcome in zip(small, work.memo["run"].outcomes[key.id], strict=True):
+                for trial, outcome in zip(small, run_of(work).outcomes[key.id], strict=True):
                     self._add_slip(key, trial, outcome)
                 key.hints.append(mistake.hint.strip())
         for position, code in enumerate(self.spec.alternatives):
@@ -266,6 +278,14 @@ class _Builder:
                     return
                 slip.value = trial.expected
         trial.slips = {**(trial.slips or {}), len(key.hints): slip}
+
+
+def _named(error: BaseException) -> str:
+    if isinstance(error, wire.WireError):
+        return (
+            f"{error}. Use arrays, tables and plain values: for a model, `model.predict(X)` or `model.coef_`."
+        )
+    return f"{type(error).__name__}: {error}"
 
 
 def _trouble(outcome: Outcome, case: Case, key: Key, work: Work) -> str:

@@ -3,7 +3,7 @@
 import ast
 
 from grader.kinds.code.key import Key
-from grader.kinds.code.running import Run
+from grader.kinds.code.running import Run, run_of
 from grader.records import CaseResult, Flag
 from grader.sandbox.protocol import Outcome
 from grader.submissions.slicing import upstream
@@ -22,7 +22,7 @@ def exception(outcome: Outcome) -> str:
 def explain(case: CaseResult, outcome: Outcome, names: list[str], key: Key, work: Work) -> None:
     """Add what is particular to this student to the case's detail."""
     assert case.detail is not None
-    run, detail = work.memo["run"], case.detail
+    run, detail = run_of(work), case.detail
     detail.printed = shorten(outcome.printed, 1000)
     detail.traceback = list(filter(None, (work.line(*frame) for frame in outcome.frames[-8:])))
     if outcome.status == "missing":
@@ -63,9 +63,8 @@ def _gist(statement: Statement) -> str:
     return "`" + shorten(statement.text.partition("\n")[0], 50) + "`"
 
 
-def notes(work: Work) -> list[str]:
+def notes(work: Work, run: Run) -> list[str]:
     """What happened at top level, for the student."""
-    run: Run = work.memo["run"]
     found = [
         f"{shorten(broken.where)} has a syntax error, and was left out: {broken.message}."
         for source in work.sources
@@ -83,7 +82,7 @@ def notes(work: Work) -> list[str]:
         and not isinstance(statement.node, (ast.FunctionDef, ast.ClassDef))
         and statement.facts.binds.isdisjoint(work.ids)
     ]
-    if skipped:
+    if skipped and all(run.outcomes.values()):  # a kit runs nothing for a problem that is wholly hidden
         listed = [f"{shorten(statement.where)} ({_gist(statement)})" for statement in skipped[:3]]
         listed += [shorten(s.where.partition(", ")[2]) for s in skipped[3:_MOST_NOTES]]
         listed += [f"and {len(skipped) - _MOST_NOTES} more"] * (len(skipped) > _MOST_NOTES)
@@ -109,16 +108,6 @@ def code_of(key: Key, run: Run) -> dict[str, str]:
     places = [statement.where for statement in makers if not statement.facts.binds.isdisjoint(key.names)]
     text = "\n\n".join(statement.text for statement in makers)
     return {"work": shorten(text, _MOST_CODE), "defined_at": shorten("".join(places[-1:]))}
-
-
-def calls_at_top_level(key: Key, run: Run) -> list[str]:
-    """Library calls count at top level only where they make a graded variable."""
-    if not (key.require or key.forbid) or not run.sources[key.id]:
-        return []
-    statements = run.sources[key.id][0].statements
-    definitions = {s.node.name for s in statements if isinstance(s.node, (ast.FunctionDef, ast.ClassDef))}
-    makers = upstream(statements, set(key.names) - definitions)
-    return sorted({call for statement in makers for call in run.statements.get(statement, Outcome()).calls})
 
 
 def ambiguity(key: Key, run: Run) -> list[Flag]:

@@ -7,19 +7,19 @@ from msgspec import Struct, msgpack
 from grader import wire
 from grader.compare.figures import figures
 from grader.compare.rules import Difference, Rules, Terms, compare
-from grader.kinds.code import explaining
+from grader.kinds.code import explaining, library_calls
 from grader.kinds.code.comparing import BrokenComparison, agrees_with_oracle, difference_of
 from grader.kinds.code.hints import best_hint
 from grader.kinds.code.key import Key, Trial
-from grader.kinds.code.running import Run
-from grader.records import CaseResult, Detail, Figure, Flag, ProblemResult, Status
+from grader.kinds.code.running import run_of
+from grader.records import NOT_FAILURES, CaseResult, Detail, Figure, Flag, ProblemResult, Status
 from grader.sandbox.protocol import Outcome
 from grader.submissions.work import Work
 from grader.text import digest, shorten
 
 _REMEMBERED = 1000  # distinct answers for each problem
 _SUMMARIES = {
-    "missing": "not found",
+    "missing": "not written yet",
     "time": "ran out of time",
     "memory": "ran out of memory",
     "output": "printed, wrote or returned too much",
@@ -40,20 +40,22 @@ class Verdict(Struct):
 
 
 def judge(key: Key, work: Work) -> ProblemResult:
-    run: Run = work.memo["run"]
+    run = run_of(work)
     outcomes = run.outcomes[key.id]
-    at_top_level = explaining.calls_at_top_level(key, run)
+    at_top_level = library_calls.calls_at_top_level(key, run)
     essence = [(o.status, o.error, o.message, o.calls, o.value, o.inputs_after) for o in outcomes]
     signature = digest(msgpack.encode([at_top_level, essence]))
-    verdicts = key.memo.get(signature) or judge_outcomes(key, outcomes, at_top_level)
-    if len(key.memo) < _REMEMBERED:
-        key.memo[signature] = verdicts
+    verdicts = key.verdicts.get(signature) or judge_outcomes(key, outcomes, at_top_level)
+    if len(key.verdicts) < _REMEMBERED:
+        key.verdicts[signature] = verdicts
+    if not key.trials and (undefined := run.undefined[key.id]):  # all that a kit can say of a hidden answer
+        return key.result(0, [CaseResult("the answer", "missing", summary=work.why_missing(undefined[0]))])
     cases = []
     for case, verdict in zip(key.cases, verdicts, strict=True):
         result = CaseResult(
             case.name, verdict.status, case.hidden, verdict.summary, verdict.hint, verdict.oracle
         )
-        if verdict.status not in ("passed", "unchecked"):
+        if verdict.status not in NOT_FAILURES:
             call = f"{key.trials[verdict.trial].given}\n{case.call}".strip()
             result.detail = Detail(verdict.message, call, figures=verdict.figures)
             explaining.explain(result, outcomes[verdict.trial], case.names, key, work)
@@ -73,8 +75,8 @@ def judge(key: Key, work: Work) -> ProblemResult:
         signature=signature,
         flags=flags,
     )
-    failures = [status for status in statuses if status not in ("passed", "unchecked")]
-    problem.status = "fault" if "fault" in failures else failures[0] if failures else problem.status
+    failed = [status for status in statuses if status not in NOT_FAILURES]
+    problem.status = "fault" if "fault" in failed else failed[0] if failed else problem.status
     return problem
 
 
@@ -86,13 +88,13 @@ def judge_outcomes(key: Key, outcomes: list[Outcome], at_top_level: list[str]) -
             used[hidden].update(outcome.calls)
     verdicts = [Verdict("unchecked", "checked only in the official run") for _ in key.cases]
     for position, (trial, outcome) in enumerate(zip(key.trials, outcomes, strict=True)):
-        if verdicts[trial.case].status not in ("passed", "unchecked"):
+        if verdicts[trial.case].status not in NOT_FAILURES:
             continue
-        verdict = _broken_rule(key, {*outcome.calls, *at_top_level}, None) or _judge_trial(
-            key, trial, outcome
-        )
+        forbidden = library_calls.broken_rule(key, {*outcome.calls, *at_top_level})
+        verdict = Verdict("wrong", forbidden) if forbidden else _judge_trial(key, trial, outcome)
         if verdict.status == "passed":
-            verdict = _broken_rule(key, set(), used[key.cases[trial.case].hidden]) or verdict
+            if unmet := library_calls.unmet_requirement(key, used[key.cases[trial.case].hidden]):
+                verdict = Verdict("wrong", unmet)
             verdict.oracle = verdict.oracle or verdicts[trial.case].oracle
         verdict.trial = position
         verdicts[trial.case] = verdict
@@ -101,16 +103,6 @@ def judge_outcomes(key: Key, outcomes: list[Outcome], at_top_level: list[str]) -
     for case in explained:
         verdicts[case].hint = hint
     return verdicts
-
-
-def _broken_rule(key: Key, called: set[str], used: set[str] | None) -> Verdict | None:
-    for target, name in key.forbid.items():
-        if target in called:
-            return Verdict("wrong", f"calls {name}, which this problem forbids")
-    for target, name in key.require.items():
-        if used is not None and target not in used:
-            return Verdict("wrong", f"the result is right, but this problem asks you to use {name}")
-    return None
 
 
 def _judge_trial(key: Key, trial: Trial, outcome: Outcome) -> Verdict:

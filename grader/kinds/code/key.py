@@ -51,6 +51,7 @@ class Trial(Struct):
 class Key(base.Key, tag="code", dict=True):
     cases: list[Case]
     trials: list[Trial]  # the smallest input of each case first
+    course_limits: tuple[float, int]  # seconds and megabytes for a top-level statement
     require: dict[str, str]  # watched target to the name that the author wrote
     forbid: dict[str, str]
     unchanged: list[str]
@@ -65,20 +66,30 @@ class Key(base.Key, tag="code", dict=True):
         return list(dict.fromkeys(name for case in self.cases for name in case.names))
 
     @cached_property
-    def memo(self) -> dict[Any, Any]:
-        """What is the same for every student, or for all who give one answer."""
+    def verdicts(self) -> dict[str, Any]:
+        """By the signature of a student's outcomes, so that equal answers are judged once."""
         return {}
 
+    @cached_property
+    def comparisons(self) -> dict[str, Any]:
+        """The names of the author's compare.py."""
+        names: dict[str, Any] = {"__name__": "compare"}
+        exec(compile(self.compare_source, "compare.py", "exec"), names)
+        return names
+
     def for_students(self) -> Self:
-        """Hidden cases keep only their name and weight, so that a check can say that they remain."""
+        """Hidden cases keep no input, call or rule. Their graded names are in the starter anyway."""
         cases = [
-            replace(case, call="", names=[], imports="", rules=Rules(), raises="") if case.hidden else case
+            replace(case, call="", imports="", rules=Rules(), raises="") if case.hidden else case
             for case in self.cases
         ]
         trials = [trial for trial in self.trials if not self.cases[trial.case].hidden]
         visible = {number for trial in trials for number in trial.slips or ()}
         hints = [hint if number in visible else "" for number, hint in enumerate(self.hints)]
-        return replace(self, cases=cases, trials=trials, hints=hints, solution="", warnings=[])
+        source = self.compare_source if any(case.rules.function for case in cases) else ""
+        return replace(
+            self, cases=cases, trials=trials, hints=hints, compare_source=source, solution="", warnings=[]
+        )
 
     def with_limits(self, cpu_seconds: Callable[[float], float], memory_share: float = 1) -> Self:
         cases = [

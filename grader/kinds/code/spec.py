@@ -8,6 +8,7 @@ from msgspec import Meta, field
 from grader.compare.rules import Rules
 from grader.config import Limits
 from grader.kinds import base
+from grader.kinds.authors import names_in
 from grader.kinds.code.key import Key
 from grader.specs import Section
 
@@ -89,6 +90,16 @@ class Spec(base.Spec, tag="code"):
                 raise ValueError("`call` is missing. Add one expression, such as `call: row_score(df)`.")
             if names.count(case.name) > 1:
                 raise ValueError(f"two cases are named `{case.name}`. Rename one.")
+
+    def graded_names(self) -> set[str]:
+        try:
+            return {
+                n
+                for c in self.cases
+                for n in names_in((c.call or self.call).strip())[1] - names_in(c.given)[0]
+            }
+        except SyntaxError:  # building the key says where
+            return set()
 
     def data_files(self) -> list[str]:
         return self.data

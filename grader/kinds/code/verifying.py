@@ -29,6 +29,7 @@ def verify(spec: Spec, key: Key, context: Context) -> Iterator[Finding]:
     started = time.perf_counter()
     reference = mark(solution)
     seconds = time.perf_counter() - started
+    yield Finding(True, f"students must define {', '.join(key.names)}")
     yield _full_marks("the reference", reference)
     with ThreadPoolExecutor(3) as pool:
         rights = [solution, *(f"{solution}\n{code}" for code in spec.alternatives)]
