@@ -12,8 +12,6 @@ from courses import RIGHT, small_course
 from helpers import ROOT, environment, grader, grades, write
 from machines import isolating, linux_only
 
-from grader.compare import numbers, values
-from grader.compare.describe import brief
 from grader.compare.rules import Difference
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -67,13 +65,14 @@ def test_the_quiz_and_lms_pages(tmp_path):
     write(
         tmp_path, files | {f"submissions/{name}/answers.yaml": answers for name in ("alice", "carol", "dave")}
     )
+    write(tmp_path, {"problems/choice/problem.yaml": specs[2]})
     grader("verify", cwd=tmp_path)
     grader("submissions", cwd=tmp_path)
     assert [row["total"] for row in grades(tmp_path).values()] == ["7", "3.6", "0"]
 
 
 def test_the_comparison_on_the_architecture_page():
-    names = {"numbers": numbers, "values": values, "brief": brief, "Difference": Difference}
+    names = {}
     exec(dict(blocks("architecture.md"))["python"], names)
     names["same_sign"](2, 5, None)
     with pytest.raises(Difference):
