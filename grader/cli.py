@@ -71,7 +71,8 @@ def main() -> None:
     except (GraderError, OSError) as error:
         from grader.reports.terminal import say
 
-        say(f"Error: {error}", err=True, fg="red")
+        advice = ". Put that right and run the same command again: finished work is kept."
+        say(f"Error: {error}{advice * isinstance(error, OSError)}", err=True, fg="red")
         sys.exit(getattr(error, "exit_status", GraderError.exit_status))
     except Exception:
         sys.excepthook(*sys.exc_info())

@@ -351,9 +351,9 @@ def test_a_bad_spec_is_refused_at_its_line(text, message):
 
 
 @pytest.mark.parametrize("problem", ["my_apply", "my_kmeans"])
-def test_a_variant_needs_the_courses_seed(problem):
-    with pytest.raises(UsageError, match="Add `seed:`"):
-        load(example_text(problem), seed="")
+def test_a_course_with_no_seed_still_gives_each_student_a_variant(problem):
+    key = load(example_text(problem), seed="")[1]
+    assert key.solve("ann").typed != key.solve("bo").typed
 
 
 def notebook_of(*markdown):

@@ -74,12 +74,6 @@ class Spec(base.Spec, kw_only=True):
 
     def quiz_heading(self, context: base.Context, varies: bool) -> dict[str, Any]:
         """The fields that every quiz key has."""
-        if varies and not context.config.seed:
-            raise context.file.error(
-                "a quiz that differs by student needs a secret. Add `seed:` and a long random text to "
-                "config.yaml.",
-                "vary",
-            )
         if varies and self.practice:
             raise context.file.error(
                 "`practice` would put the secret seed in the kit. Remove it, or remove `vary`.", "practice"

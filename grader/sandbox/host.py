@@ -4,6 +4,7 @@ import contextlib
 import importlib.util
 import json
 import os
+import site
 import socket
 import subprocess
 import sys
@@ -34,7 +35,7 @@ _FIXED = {
     "TZ": "UTC",
 }
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "PYTHONHOME")  # needed to start at all
-_LIBRARIES = ("numpy", "pandas", "msgspec", "sklearn", "scipy", "matplotlib", "altair")
+_LIBRARIES = ("numpy", "pandas", "msgspec", "sklearn", "scipy", "matplotlib", "altair", "landlockpy")
 
 
 class Sandbox:
@@ -48,7 +49,7 @@ class Sandbox:
         self.secrets = [str(path.resolve()) for path in secrets]
         self.isolation = ""  # the back end, once a child has started
         self._settings = {"secrets": self.secrets, "trusted": trusted}
-        self._root = scratch.make_root()
+        self.root = scratch.make_root()
         self._idle: deque[Path] = deque()
         self._lock = threading.Lock()
         self.closed = False
@@ -71,7 +72,7 @@ class Sandbox:
             process.kill()  # the server's children die with it
         if self._forks:
             self._control.close()
-        scratch.remove(self._root)
+        scratch.remove(self.root)
 
     @contextlib.contextmanager
     def child(self, preload: Iterable[str], watch: Iterable[str], data: bool) -> Iterator[Connection]:
@@ -79,7 +80,7 @@ class Sandbox:
         if self.closed:
             raise GraderError("The run was stopped.")
         with self._lock:  # one spare folder gives its last user time to die
-            folder = self._idle.popleft() if len(self._idle) > 1 else Path(tempfile.mkdtemp(dir=self._root))
+            folder = self._idle.popleft() if len(self._idle) > 1 else Path(tempfile.mkdtemp(dir=self.root))
         request = {"scratch": str(folder), "preload": list(preload), "watch": list(watch), "data": data}
         ours, theirs = socket.socketpair()
         with ours, (self._fork if self._forks else self._spawn)(request, theirs) as end:
@@ -161,17 +162,17 @@ class Sandbox:
     def _start_server(self) -> None:
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         with theirs:
-            settings = {"control": theirs.fileno(), "root": str(self._root)}
+            settings = {"control": theirs.fileno(), "root": str(self.root)}
             quiet = subprocess.DEVNULL
             self._server = self._python(settings, stdin=quiet, stdout=quiet, pass_fds=[theirs.fileno()])
 
     def _python(self, settings: dict[str, Any], **streams: Any) -> subprocess.Popen[bytes]:
         package_parent = str(Path(__file__).parents[2])
-        with open(self._root / "log", "ab") as log:
+        with open(self.root / "log", "ab") as log:
             return subprocess.Popen(
                 [sys.executable, "-P", "-c", _BOOT, package_parent, json.dumps(self._settings | settings)],
-                env=_environment(self._root),
-                cwd=self._root,
+                env=_environment(self.root),
+                cwd=self.root,
                 stderr=log,
                 start_new_session=True,  # Ctrl-C is for the grader, and must not look like a student's crash
                 **streams,
@@ -179,17 +180,19 @@ class Sandbox:
 
     def last_words(self) -> str:
         """What the server or a child printed as it failed to start."""
-        return (self._root / "log").read_text(errors="replace").strip()[-1000:]
+        return (self.root / "log").read_text(errors="replace").strip()[-1000:]
 
 
 def _environment(root: Path) -> dict[str, str]:
-    found = filter(None, map(importlib.util.find_spec, _LIBRARIES))
-    folders = dict.fromkeys(str(Path(spec.origin).parents[1]) for spec in found if spec.origin)
+    # Wherever the libraries are, and nothing else of sys.path, which may hold the course.
+    found = [spec.origin for spec in map(importlib.util.find_spec, _LIBRARIES) if spec and spec.origin]
+    folders = [str(Path(origin).parents[1]) for origin in found if origin.endswith("__init__.py")]
+    folders = [site.getusersitepackages()] * bool(site.ENABLE_USER_SITE) + folders
     cache = Path(os.path.expanduser("~"), ".cache", "grader", "matplotlib")  # its font list takes seconds
     return {
         **_FIXED,
         **{name: os.environ[name] for name in _INHERITED if name in os.environ},
         **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], str(root)),
         "MPLCONFIGDIR": str(cache),
-        "PYTHONPATH": os.pathsep.join(folders),
+        "PYTHONPATH": os.pathsep.join(dict.fromkeys(f for f in folders if f not in site.getsitepackages())),
     }

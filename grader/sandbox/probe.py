@@ -1,7 +1,6 @@
 """Proving at start-up that a child is confined. A back end that does not hold stops the run."""
 
 import socket
-import tempfile
 from pathlib import Path
 
 from grader.errors import GraderError
@@ -41,8 +40,10 @@ _WAYS_OUT = """Ways out:
 
 def prove(sandbox: Sandbox, secret_files: list[Path], unconfined: bool = False) -> str:
     """The isolation in force, as results record it."""
-    with socket.create_server(("127.0.0.1", 0)) as listener, tempfile.NamedTemporaryFile() as canary:
-        paths = [*(str(path.resolve()) for path in secret_files), canary.name]
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        canary = sandbox.root / "private"
+        canary.touch(0o600)
+        paths = [*(str(path.resolve()) for path in secret_files), str(canary)]
         source = f"PATHS, PORT = {paths!r}, {listener.getsockname()[1]}\n{_PROBE}"
         step = Step("__main__:probe", compile(source, "probe", "exec"), cpu_seconds=30, memory_mb=500)
         try:
