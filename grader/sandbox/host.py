@@ -26,6 +26,7 @@ _BOOT = (
 _ONE_THREAD = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS LOKY_MAX_CPU_COUNT"
 _FIXED = {
     **dict.fromkeys(_ONE_THREAD.split(), "1"),  # a forked KMeans.fit would hang otherwise
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # a heap of huge pages is quicker to fork
     "JOBLIB_MULTIPROCESSING": "0",
     "MALLOC_ARENA_MAX": "1",
     "MPLBACKEND": "Agg",
