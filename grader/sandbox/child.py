@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import Any, BinaryIO, NoReturn
 
 import msgspec
 
@@ -22,9 +22,10 @@ except ImportError:  # Windows, where the grader's own polling enforces the limi
     resource = None  # type: ignore[assignment]
 
 
-def serve(incoming: int, outgoing: int, scratch: str, confine: Callable[[], str], baseline: int) -> NoReturn:
+def serve(reading: int, writing: int, scratch: str, confine: Callable[[], str], baseline: int) -> NoReturn:
     """`baseline` is the address space already in use, or 0 where that cannot be limited."""
     try:
+        incoming, outgoing = open(reading, "rb", 8192, closefd=False), open(writing, "wb", 8192)  # noqa: SIM115
         os.chdir(scratch)
         try:
             hello = Outcome(name=str(os.getpid()), message=confine())
@@ -37,7 +38,7 @@ def serve(incoming: int, outgoing: int, scratch: str, confine: Callable[[], str]
         os._exit(0)
 
 
-def _work(incoming: int, outgoing: int, scratch: str, baseline: int) -> None:
+def _work(incoming: BinaryIO, outgoing: BinaryIO, scratch: str, baseline: int) -> None:
     most_memory_mb, data_names = _receive(incoming)
     tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = scratch
     sys.path.append(scratch)
@@ -107,28 +108,16 @@ def _limit(name: str, soft: int, hard: int) -> None:
             resource.setrlimit(getattr(resource, name), (soft, hard))
 
 
-def _receive(incoming: int) -> Any:
-    return marshal.loads(_read(incoming, int.from_bytes(_read(incoming, 8))))
+def _receive(incoming: BinaryIO) -> Any:
+    """Raises EOFError when the grader has gone."""
+    return marshal.loads(incoming.read(int.from_bytes(incoming.read(8))))
 
 
-def _read(incoming: int, size: int) -> bytearray:
-    data = bytearray()
-    while len(data) < size:
-        chunk = os.read(incoming, min(size - len(data), 1 << 20))
-        if not chunk:
-            os._exit(0)
-        data += chunk
-    return data
-
-
-def _reply(outgoing: int, outcome: Outcome) -> None:
+def _reply(outgoing: BinaryIO, outcome: Outcome) -> None:
     value, after, outcome.value, outcome.inputs_after = outcome.value, outcome.inputs_after, b"", b""
     report = msgspec.json.encode(outcome)
-    data = memoryview(
-        b"".join([REPLY_HEADER.pack(len(report), len(value), len(after)), report, value, after])
-    )
-    while data:
-        data = data[os.write(outgoing, data) :]
+    outgoing.writelines([REPLY_HEADER.pack(len(report), len(value), len(after)), report, value, after])
+    outgoing.flush()
 
 
 class _Shell:

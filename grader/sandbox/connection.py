@@ -13,6 +13,7 @@ from grader.sandbox import scratch
 from grader.sandbox.protocol import MAX_REPORT_BYTES, REPLY_HEADER, Outcome, Step
 
 _TICK = 0.05  # seconds between looks at a child that keeps us waiting
+_CHUNK = 1 << 14
 _LIBRARIES_MB = 350  # resident before any student's code runs, with every library preloaded
 _MOST_THREADS = 200
 _OUR_OWN_WORK = Step("", None, cpu_seconds=300, memory_mb=100_000)
@@ -40,7 +41,7 @@ class Connection:
         self._slept = 0.0
         self._channel = channel
         self._end = end
-        self._received = bytearray()
+        self._received = b""
         self._process: Any = None
         self._next_look = time.monotonic() + _TICK
         hello = self._trusted_reply()
@@ -53,15 +54,15 @@ class Connection:
     def send(self, message: Any, step: Step) -> None:
         """A child that is gone or not reading is dealt with by the `receive` that follows."""
         data = marshal.dumps(message)
-        rest = memoryview(len(data).to_bytes(8) + data)
         self._start_clock(step)
-        while rest:
-            try:
-                rest = rest[self._channel.send(rest) :]
-            except TimeoutError:
-                self._enforce_limits()
-            except ConnectionError:
-                return
+        for rest in (memoryview(len(data).to_bytes(8) + data[:_CHUNK]), memoryview(data)[_CHUNK:]):
+            while rest:
+                try:
+                    rest = rest[self._channel.send(rest) :]
+                except TimeoutError:
+                    self._enforce_limits()
+                except ConnectionError:
+                    return
 
     def receive(self, step: Step) -> Outcome:
         self._start_clock(step)
@@ -87,21 +88,22 @@ class Connection:
         return outcome
 
     def _take(self, size: int) -> bytes:
-        while len(self._received) < size:
+        chunks, have = [self._received], len(self._received)
+        while have < size:
             try:
-                chunk = self._channel.recv(1 << 16 if size < 1 << 16 else 1 << 20)
+                chunks.append(self._channel.recv(max(_CHUNK, min(size - have, 1 << 20))))
+                have += len(chunks[-1])
+                if not chunks[-1]:
+                    raise self._death()
             except TimeoutError:
-                chunk = None
+                pass
             except ConnectionError:
-                chunk = b""
-            if chunk == b"":
-                raise self._death()
-            self._received += chunk or b""
-            if len(self._received) < size and time.monotonic() > self._next_look:
+                raise self._death() from None
+            if have < size and time.monotonic() > self._next_look:
                 self._enforce_limits()
-        data = bytes(memoryview(self._received)[:size])
-        del self._received[:size]
-        return data
+        cut = len(chunks[-1]) - (have - size)
+        chunks[-1], self._received = chunks[-1][:cut], chunks[-1][cut:]
+        return b"".join(chunks)
 
     def _death(self) -> Exception:
         import signal

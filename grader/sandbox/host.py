@@ -29,6 +29,8 @@ _FIXED = {
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # a heap of huge pages is quicker to fork
     "JOBLIB_MULTIPROCESSING": "0",
     "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),  # where glibc's own would settle in a long-lived process
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
     "MPLBACKEND": "Agg",
     "PYTHONHASHSEED": "0",
     "PYTHONNOUSERSITE": "1",

@@ -43,7 +43,10 @@ def judge(key: Key, work: Work) -> ProblemResult:
     run = run_of(work)
     outcomes = run.outcomes[key.id]
     at_top_level = library_calls.calls_at_top_level(key, run)
-    essence = [(o.status, o.error, o.message, o.calls, o.value, o.inputs_after) for o in outcomes]
+    essence = [
+        (o.status, o.error, o.message, o.calls, o.inputs_after, o.value == trial.expected or o.value)
+        for o, trial in zip(outcomes, key.trials, strict=True)
+    ]
     signature = digest(msgpack.encode([at_top_level, essence]))
     verdicts = key.verdicts.get(signature) or judge_outcomes(key, outcomes, at_top_level)
     if len(key.verdicts) < _REMEMBERED:

@@ -4,6 +4,7 @@ A change to what this module draws or accepts changes the quizzes that are alrea
 """
 
 from fractions import Fraction
+from functools import lru_cache
 from math import sqrt
 from typing import Annotated
 
@@ -21,7 +22,7 @@ MARGIN = UNIT / 5
 Spot = tuple[int, int]
 
 
-class Recipe(Section):
+class Recipe(Section, frozen=True):  # type: ignore[misc]  # hashable, for the cache
     points: Annotated[int, Meta(ge=5, le=12)] = 6
     clusters: Annotated[int, Meta(ge=2, le=3)] = 2
     rounds: Annotated[int, Meta(ge=1, le=4, description="Without the round that changes nothing.")] = 2
@@ -32,6 +33,7 @@ class Recipe(Section):
             raise ValueError(f"{self.clusters} clusters need {2 * self.clusters + 1} points or more.")
 
 
+@lru_cache(maxsize=10_000)
 def draw(recipe: Recipe, seed: str, tries: int = 2_000_000) -> tuple[list[Point], list[Point]]:
     """The points and the starting centres, which are some of them. Raises LookupError if none suit."""
     dice, side = Dice(seed), recipe.largest + 1
