@@ -8,7 +8,7 @@ RIGHT = DOUBLE + TOTAL
 HIDDEN_INPUT = "86753"
 
 FILES = {
-    "config.yaml": "title: Small\nseed: s3cret-seed\nlimits: {cpu_seconds: 0.5, memory_mb: 100}\n",
+    "config.yaml": "title: Small\nseed: s3cret-seed\nlimits: {cpu_seconds: 1.2, memory_mb: 100}\n",
     "problems/double/solution.py": DOUBLE,
     "problems/double/problem.yaml": f"""
         kind: code

@@ -74,7 +74,7 @@ def test_a_failure_has_its_own_status_and_costs_only_its_problem(course, student
 def test_an_endless_loop_costs_a_few_limits_and_not_one_for_each_case(course):
     messages = [case["detail"]["message"] for case in problem(course, "loop", "double", staff=True)["cases"]]
     assert sum("CPU time" in message for message in messages) == 3
-    assert sum("0.5 s" in message for message in messages) == 1
+    assert sum("1.2 s" in message for message in messages) == 1
 
 
 @pytest.mark.parametrize("student", [*HONEST, "right"])

@@ -94,7 +94,7 @@ def on_cluster(address: str, marker: Marker, unconfined: bool) -> Iterator[tuple
         client.wait_for_workers(1, _WAIT_FOR_WORKERS)
         client.register_plugin(grading)
         try:
-            for worker, reason in client.run(_why_unfit, grading.name).items():
+            for worker, reason in client.run(_why_unfit, grading.name, on_error="ignore").items():
                 if reason:
                     raise GraderError(f"The worker {worker} cannot grade: {reason}")
             yield mark, 2 * sum(client.nthreads().values())

@@ -8,8 +8,9 @@ from itertools import islice
 from msgspec.structs import replace
 
 from grader.kinds.base import Context, Finding
-from grader.kinds.code.building import attempt, build, solution_of
+from grader.kinds.code.building import attempt, build
 from grader.kinds.code.comparing import difference_of
+from grader.kinds.code.drafting import solution_of
 from grader.kinds.code.key import Key
 from grader.kinds.code.mutants import mutants
 from grader.kinds.code.spec import Spec
