@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from grader.commands.grade import grade_class
 from grader.grading.kit import find_config, load_kit
 from grader.grading.live import check_live
-from grader.records import ProblemResult, Result, failures
+from grader.records import ProblemResult, Result, checked, failures, passes
 from grader.reports import folder, pages, terminal
 from grader.sandbox.host import Sandbox
 
@@ -64,13 +64,11 @@ class Check:
 
 def _by_cases(problem: ProblemResult) -> ProblemResult:
     """A check counts the cases that it ran. Points would charge the student for the hidden ones."""
-    ran = [case for case in problem.cases if case.status not in ("unchecked", "ungraded")]
+    ran = checked(problem)
     if not ran:
         return replace(problem, score=None)
     status = next((case.status for case in failures(problem)), "passed")
-    return replace(
-        problem, cases=ran, status=status, points=len(ran), score=len(ran) - len(failures(problem))
-    )
+    return replace(problem, cases=ran, status=status, points=len(ran), score=passes(problem))
 
 
 def check(problem: str | Callable[..., object] | None = None) -> Check:
@@ -100,7 +98,7 @@ def pytest_checks(test_file: str) -> Callable[[str], None]:
         problem = results()[id]
         if failures(problem):
             pytest.fail(terminal.inert(terminal.failure_text(problem)), pytrace=False)
-        if all(case.status != "passed" for case in problem.cases):
+        if not passes(problem):
             pytest.skip("marked only in the official run")
 
     return test_problem

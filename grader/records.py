@@ -143,6 +143,15 @@ def failures(problem: ProblemResult) -> list[CaseResult]:
     return sorted(failed, key=lambda case: case.hidden)
 
 
+def checked(problem: ProblemResult) -> list[CaseResult]:
+    """The cases that have a verdict."""
+    return [case for case in problem.cases if case.status not in ("unchecked", "ungraded")]
+
+
+def passes(problem: ProblemResult) -> int:
+    return sum(case.status == "passed" for case in problem.cases)
+
+
 def redact(result: Result, reveal: Reveal) -> Result:
     """The part of a result that its student may receive."""
     problems = [_redact_problem(problem, reveal) for problem in result.problems]

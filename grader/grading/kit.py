@@ -20,7 +20,7 @@ class KitKey(msgspec.Struct):
 
     format: int
     position: int
-    key: msgspec.Raw
+    key: AnyKey
 
 
 @dataclass
@@ -69,10 +69,7 @@ def load_kit(config_path: Path, sandbox: Sandbox) -> Kit:
         course = load_course(config_path)
         keys = [key.for_students() for key in course.keys(sandbox)]
         return Kit(course.config.title, course.marker(keys))
-    keys = [
-        msgspec.msgpack.decode(stored.key, type=AnyKey)
-        for stored in sorted(map(_read, paths), key=lambda s: s.position)
-    ]
+    keys = [stored.key for stored in sorted(map(_read, paths), key=lambda stored: stored.position)]
     names = {name for key in keys if isinstance(key, code.Key) for name in key.names}
     data = {file.name: file.read_bytes() for path in paths for file in path.parent.glob("data/*")}
     return Kit(read_config(config_path)[0].title, Marker(keys, [key.id for key in keys], names, data))
@@ -81,7 +78,7 @@ def load_kit(config_path: Path, sandbox: Sandbox) -> Kit:
 def _read(path: Path) -> KitKey:
     try:
         stored = msgspec.msgpack.decode(path.read_bytes(), type=KitKey)
-        if stored.format <= FORMAT and msgspec.msgpack.decode(stored.key, type=AnyKey):
+        if stored.format <= FORMAT:
             return stored
     except ValueError:
         pass

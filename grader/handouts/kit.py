@@ -27,8 +27,7 @@ def kit_files(course: Course, secret_keys: list[Key], git_url: str | None) -> di
         name, wheel = build_wheel()
         files[f"tools/{name}"], requirement = wheel, f"./tools/{name}"
     for position, key in enumerate(keys):
-        stored = KitKey(FORMAT, position, msgspec.Raw(msgspec.msgpack.encode(key)))
-        files[f"problems/{key.id}/{KIT_KEY}"] = msgspec.msgpack.encode(stored)
+        files[f"problems/{key.id}/{KIT_KEY}"] = msgspec.msgpack.encode(KitKey(FORMAT, position, key))
         for name in (Path(path).name for path in course.specs[key.id].data_files()):
             files[f"problems/{key.id}/data/{name}"] = course.data[name]
     if blanks := [question.blank for key in keys if (question := key.question(None))]:

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
-from grader.records import ProblemResult, Result, failures
+from grader.records import ProblemResult, Result, failures, passes
 from grader.reports.terminal import check_summary, failure_text
 from grader.text import printable, shorten, write_atomically
 
@@ -41,7 +41,7 @@ def _junit(result: Result, title: str) -> bytes:
             ElementTree.SubElement(test, "failure", message=printable(failed[0].summary)).text = _text(
                 problem
             )
-        elif all(case.status != "passed" for case in problem.cases):
+        elif not passes(problem):
             ElementTree.SubElement(test, "skipped", message="marked only in the official run")
     for tag, total in (("failure", "failures"), ("skipped", "skipped")):
         suite.set(total, str(len(suite.findall(f"testcase/{tag}"))))
@@ -74,7 +74,7 @@ def _summary(result: Result, title: str) -> str:
     """All text is inside HTML blocks, escaped, where Markdown does not apply."""
     rows, details = [], []
     for problem in result.problems:
-        failed, passed = failures(problem), any(case.status == "passed" for case in problem.cases)
+        failed, passed = failures(problem), passes(problem)
         verdict = (
             f"✗ {failed[0].summary}" if failed else "✓ passes" if passed else "marked in the official run"
         )

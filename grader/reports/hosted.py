@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from grader.records import ProblemResult, Result, failures
+from grader.records import ProblemResult, Result, failures, passes
 from grader.reports.terminal import check_summary, failure_text
 
 
@@ -48,7 +48,7 @@ def classroom50(result: Result, checkable: set[str], environment: Mapping[str, s
     scale = 1 if all(problem.points == int(problem.points) for problem in result.problems) else 100
     tests: list[dict[str, Any]] = []
     for problem in result.problems:
-        passed, failed = sum(case.status == "passed" for case in problem.cases), len(failures(problem))
+        passed, failed = passes(problem), len(failures(problem))
         if problem.id in checkable:
             most = round(problem.points * scale)
             score = math.floor(most * passed / (passed + failed or 1))
@@ -68,5 +68,4 @@ def classroom50(result: Result, checkable: set[str], environment: Mapping[str, s
 def _output(problem: ProblemResult) -> str:
     if failed := failures(problem):
         return f"{failed[0].name}{' (hidden)' * failed[0].hidden}\n{failure_text(problem)}"
-    passed = any(case.status == "passed" for case in problem.cases)
-    return "Passed." if passed else "".join(case.summary for case in problem.cases[:1])
+    return "Passed." if passes(problem) else "".join(case.summary for case in problem.cases[:1])

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 import click
 
-from grader.records import CaseResult, Detail, ProblemResult, Result, Table, failures
+from grader.records import CaseResult, Detail, ProblemResult, Result, Table, checked, failures, passes
 from grader.text import number, plural, printable, shorten
 
 _MOST_ROWS = 40
@@ -93,7 +93,7 @@ def show_problem(problem: ProblemResult, label: str) -> None:
             f"✗ {problem.id}  {label}   {failed[0].name}{' (hidden)' * failed[0].hidden}", fg="red", bold=True
         )
         say(failure_text(problem), 2)
-    elif problem.status == "passed" or any(case.status == "passed" for case in problem.cases):
+    elif problem.status == "passed" or passes(problem):
         oracle = next((case.oracle for case in problem.cases if case.oracle), "")
         say(f"✓ {problem.id}  {label}   {oracle}".rstrip(), fg="green")
     else:
@@ -148,8 +148,8 @@ def show_check(result: Result) -> None:
 
 
 def _visible(problem: ProblemResult) -> str:
-    statuses = [case.status for case in problem.cases if case.status not in ("unchecked", "ungraded")]
-    return f"{statuses.count('passed')}/{len(statuses)} cases" if statuses else ""
+    ran = len(checked(problem))
+    return f"{passes(problem)}/{ran} cases" if ran else ""
 
 
 def check_summary(result: Result) -> str:
@@ -158,7 +158,7 @@ def check_summary(result: Result) -> str:
     verdict = (
         f"{plural(failing, 'problem')} to fix." if failing else "Everything that can be checked here passes."
     )
-    if not failing and all(case.status != "passed" for problem in result.problems for case in problem.cases):
+    if not failing and not any(map(passes, result.problems)):
         verdict = "Your answer is there, but only the official run can say whether it is right."
     if failing > 1:
         verdict += " See any one in full with --only ID."

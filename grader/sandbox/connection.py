@@ -135,15 +135,13 @@ class Connection:
             self._process = self._process or psutil.Process(self.pid)
             with self._process.oneshot():
                 cpu, resident = sum(self._process.cpu_times()[:2]), self._process.memory_info().rss
-                waiting, threads = (
-                    self._process.status() == psutil.STATUS_SLEEPING,
-                    self._process.num_threads(),
-                )
+                status, threads = self._process.status(), self._process.num_threads()
         except psutil.Error:
             return  # the channel is about to close
+        waiting = status in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
         if self._cpu_at_start is None:
             self._cpu_at_start = cpu
-        elif cpu == self._cpu and (waiting or not psutil.LINUX or self._is_stopped()):
+        elif cpu == self._cpu and (waiting or not psutil.LINUX):
             self._asleep += _TICK
             self._slept += _TICK
         self._cpu, self.seconds = cpu, cpu + self._slept
@@ -155,11 +153,3 @@ class Connection:
             raise Ended(Outcome("memory"))
         if scratch.overfull(self.folder, self.pid):
             raise Ended(Outcome("output", message="wrote too much to disk"))
-
-    def _is_stopped(self) -> bool:
-        import psutil
-
-        try:
-            return self._process.status() in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
-        except psutil.Error:
-            return False

@@ -49,9 +49,8 @@ class Sandbox:
     """
 
     def __init__(self, secrets: Iterable[Path] = (), trusted: bool = True) -> None:
-        self.secrets = [str(path.resolve()) for path in secrets]
         self.isolation = ""  # the back end, once a child has started
-        self._settings = {"secrets": self.secrets, "trusted": trusted}
+        self._settings = {"secrets": [str(path.resolve()) for path in secrets], "trusted": trusted}
         self.root = scratch.make_root()
         self._idle: deque[Path] = deque()
         self._lock = threading.Lock()
