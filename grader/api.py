@@ -13,8 +13,8 @@ import pandas as pd
 from msgspec.structs import replace
 
 from grader.commands.grade import grade_class
-from grader.grading.kit import find_config, load_kit
 from grader.grading.live import check_live
+from grader.grading.self_check import find_config, load_kit
 from grader.records import ProblemResult, Result, checked, failures, passes
 from grader.reports import folder, pages, terminal
 from grader.sandbox.host import Sandbox
@@ -93,7 +93,7 @@ def pytest_checks(test_file: str) -> Callable[[str], None]:
         with Sandbox() as sandbox:
             return {problem.id: problem for problem in kit.check(kit_folder, sandbox).problems}
 
-    @pytest.mark.parametrize("id", kit.marker.ids)
+    @pytest.mark.parametrize("id", kit.examiner.ids)
     def test_problem(id: str) -> None:
         problem = results()[id]
         if failures(problem):

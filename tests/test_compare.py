@@ -8,7 +8,7 @@ import pytest
 
 from grader import wire
 from grader.compare.figures import figures
-from grader.compare.rules import Rules, Terms, compare
+from grader.compare.rules import Criteria, Rules, compare
 
 A = np.array
 SERIES = pd.Series([1, 2, 3], list("cab"), name="n")
@@ -19,7 +19,7 @@ CLUSTERING = (CENTERS, LABELS, 3)
 
 def difference(actual, expected, scale=1, **rules):
     actual, expected = wire.decode(wire.encode([actual, expected]))
-    return compare(actual, expected, Terms(Rules(**rules), scale))
+    return compare(actual, expected, Criteria(Rules(**rules), scale))
 
 
 @pytest.mark.parametrize(

@@ -184,7 +184,7 @@ def test_a_missing_function_is_said_once_with_code_set_as_code():
 def test_a_staff_mark_replaces_the_verdict():
     code = problem("code", 10, [CaseResult("six", "wrong")], earned=0, override=10, comment="Fair point.")
     page = student_page(redact(student("ann", code), "feedback"), "")
-    assert "Marked by staff" in page and "checks gave 0." in page and "Fair point." in page
+    assert "Findings by staff" in page and "checks gave 0." in page and "Fair point." in page
     assert "✗" not in page
 
 

@@ -254,7 +254,7 @@ def test_different_answers_in_two_files_are_flagged_and_equal_or_blank_ones_are_
     key = example("cluster_count")
     result = hand_in(key, {"answers.yaml": "cluster_count: 3", "hw.py": "cluster_count = 2"})
     assert result.score == 0
-    assert "Marked answers.yaml, line 1, and not hw.py, line 1" in result.flags[0].message
+    assert "Findings answers.yaml, line 1, and not hw.py, line 1" in result.flags[0].message
     for other in ("cluster_count: 2.0", key.question(None).blank):
         result = hand_in(key, {"answers.yaml": other, "hw.py": "cluster_count = 2"})
         assert (result.score, result.flags) == (1, [])

@@ -10,9 +10,9 @@ from courses import DOUBLE, FILES
 from helpers import ROOT, grader, grades, problem, write
 from machines import isolating
 
+from grader.assignment.loading import load_assignment
 from grader.errors import UsageError
-from grader.grading.course import load_course
-from grader.handouts.schemas import schema_files
+from grader.release.schemas import schema_files
 from grader.sandbox.host import Sandbox
 
 START = "kind: code\ncall: double(x)\ncases:\n  - name: a\n    given: x = 1\n"
@@ -73,7 +73,7 @@ def sandbox():
 )
 def test_a_mistake_has_its_line_and_a_fix(tmp_path, sandbox, spec, line, fix):
     with pytest.raises(UsageError) as raised:
-        course = load_course(course_with(tmp_path, spec))
+        course = load_assignment(course_with(tmp_path, spec))
         course.specs["p"].build(course.context("p", sandbox))
     assert f"problem.yaml, line {line}: " in str(raised.value) and fix in str(raised.value)
 
@@ -88,7 +88,7 @@ def test_a_bad_spec_exits_with_2(tmp_path):
 def test_values_mean_what_the_author_typed(tmp_path):
     spec = "\ufeffKind: Code\r\ntitle:\xa0no\r\npoints:\t.5\r\ncall: double(x)\r\ncompare: {atol: 1e-6}\r\ncases:\r\n"
     spec += "  - {name: 010, given: x = 1, hidden: Yes, expect: [1, (2, 3)]}\r\nprompt:\r\n"
-    read = load_course(course_with(tmp_path, spec.encode())).specs["p"]
+    read = load_assignment(course_with(tmp_path, spec.encode())).specs["p"]
     assert (read.title, read.points, read.compare.atol) == ("no", 0.5, 1e-6)
     assert (read.cases[0].name, read.cases[0].hidden, read.cases[0].expect) == ("010", True, "[1, (2, 3)]")
 
@@ -115,7 +115,7 @@ def fuzz(seeds, folder):
             at = dice.choice([n + 1 for n, character in enumerate(text) if character in ": \n"])
             text = text[:at] + dice.choice(noise) + text[at + dice.choice([0, 0, 1, 9]) :]
         try:
-            loaded += bool(load_course(course_with(folder, text.encode())))
+            loaded += bool(load_assignment(course_with(folder, text.encode())))
         except UsageError as error:
             assert "problem.yaml" in str(error)
     return loaded
@@ -130,7 +130,7 @@ def test_the_shipped_schemas_are_current_and_fit_the_examples():
         shipped = json.loads((ROOT / name).read_bytes())
         assert {n: set(d["properties"]) for n, d in shipped["$defs"].items()} == {
             n: set(d["properties"]) for n, d in json.loads(content)["$defs"].items()
-        }, "run `python -m grader.handouts.schemas`"
+        }, "run `python -m grader.release.schemas`"
     problems = jsonschema.Draft202012Validator(json.loads((ROOT / "schemas/problem.json").read_bytes()))
     for path in [*ROOT.glob("problems/*/problem.yaml"), *ROOT.glob("examples/*/problems/*/problem.yaml")]:
         problems.validate(yaml.safe_load(path.read_bytes()))

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from grader import wire
 from grader.compare.describe import as_code
 from grader.compare.figures import figures
-from grader.compare.rules import Rules, Terms, compare
+from grader.compare.rules import Criteria, Rules, compare
 
 DAYS = pd.date_range("2024-03-09", periods=3)
 COLUMNS = {
@@ -111,7 +111,7 @@ def test_plain_values_are_unchanged(value):
     "value", [TABLE.drop(columns=["bins"]), *(TABLE["float"].set_axis(i) for i in INDEXES[:4]), *ARRAYS[:4]]
 )
 def test_an_input_printed_as_code_is_that_input(value):
-    assert compare(eval(as_code(value), {"np": np, "pd": pd}), value, Terms(Rules(rtol=0, atol=0))) is None
+    assert compare(eval(as_code(value), {"np": np, "pd": pd}), value, Criteria(Rules(rtol=0, atol=0))) is None
 
 
 def framed(tree, arrays=b""):
@@ -191,7 +191,7 @@ def fuzz(seeds):
         decoded += 1
         clusters = Rules(method="clustering" if isinstance(sample, tuple) else "labels")
         for rules in METHODS + [clusters] * (isinstance(sample, tuple) or sample is SAMPLES[-2]):
-            if difference := compare(value, through(sample), Terms(rules)):
+            if difference := compare(value, through(sample), Criteria(rules)):
                 figures(difference, {"X": np.eye(2)})
     return decoded
 

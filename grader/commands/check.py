@@ -13,7 +13,7 @@ from grader.errors import GraderError, UsageError
 from grader.sandbox.host import Sandbox
 
 if TYPE_CHECKING:
-    from grader.grading.kit import Kit
+    from grader.grading.self_check import Kit
 
 _LOOK_EVERY = 0.03  # seconds, under --watch
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -31,7 +31,7 @@ def command(path: Path, config: Path | None, only: str | None, watch: bool, juni
         raise UsageError(f"There is no file or folder {path}. To check one problem, pass --only ID.")
     with Sandbox() as sandbox:  # it warms up while the rest is imported
         import grader.kinds.code.judging  # noqa: F401
-        from grader.grading.kit import find_config, load_kit
+        from grader.grading.self_check import find_config, load_kit
         from grader.reports.terminal import say
 
         kit = load_kit(config or find_config(path), sandbox)

@@ -8,7 +8,7 @@ import click
 
 from grader.commands.options import config_option
 from grader.errors import GraderError
-from grader.grading.kit import load_kit
+from grader.grading.self_check import load_kit
 from grader.reports import hosted, terminal
 from grader.sandbox.host import Sandbox
 from grader.text import write_atomically
@@ -25,7 +25,7 @@ def command(config: Path) -> None:
     Path("result.json").unlink(missing_ok=True)  # a student's own must never stand in for ours
     if any(problem.status == "fault" for problem in result.problems):
         raise GraderError("The grader failed, so no result was written.")
-    checkable = {key.id for key in kit.marker.keys if key.checkable()}
+    checkable = {key.id for key in kit.examiner.keys if key.checkable()}
     write_atomically(
         Path("result.json"), json.dumps(hosted.classroom50(result, checkable, os.environ), indent=1)
     )

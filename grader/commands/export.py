@@ -20,7 +20,7 @@ from grader.text import plural, shorten, write_atomically
 @out_option
 def command(path: Path, column: str | None, scale: bool | None, config: Path, out: Path) -> None:
     """Fill in a gradebook exported from Canvas, Moodle, Blackboard or Brightspace."""
-    from grader.grading.course import load_course
+    from grader.assignment.loading import load_assignment
     from grader.grading.store import load_results
     from grader.lms.decisions import load_decisions
     from grader.lms.export import choose_column, fill, pack_feedback, scale_factor
@@ -28,10 +28,10 @@ def command(path: Path, column: str | None, scale: bool | None, config: Path, ou
     from grader.lms.roster import course_roster
     from grader.reports.terminal import say
 
-    course = load_course(config)
-    points = {id: spec.points for id, spec in course.specs.items()}
-    roster = course_roster(course.folder, course.config)
-    decisions = load_decisions(course.folder, course.config, course.config_file, points, roster)
+    assignment = load_assignment(config)
+    points = {id: spec.points for id, spec in assignment.specs.items()}
+    roster = course_roster(assignment.folder, assignment.config)
+    decisions = load_decisions(assignment.folder, assignment.config, assignment.config_file, points, roster)
     results = load_results(out)
     if not results:
         raise UsageError(f"{out} holds no results. Grade the class first.")
@@ -39,7 +39,7 @@ def command(path: Path, column: str | None, scale: bool | None, config: Path, ou
         raise UsageError("marks.csv or the course changed after the last run. Grade again, then export.")
 
     gradebook = read_gradebook(path)
-    chosen = choose_column(gradebook, course.config.title, column)
+    chosen = choose_column(gradebook, assignment.config.title, column)
     filled = fill(gradebook, chosen, results, scale_factor(chosen, sum(points.values()), scale))
     feedback = pack_feedback(filled.feedback, out / "students")
     folder = out / "export"

@@ -16,7 +16,7 @@ from grader.errors import GraderError, UsageError
 from grader.sandbox.host import Sandbox
 
 if TYPE_CHECKING:
-    from grader.grading.classwide import ClassRun, Mark
+    from grader.grading.class_run import ClassRun, GradeOne
     from grader.records import Result
 
 
@@ -70,17 +70,17 @@ def grade_class(
     private = ["problems", "submissions", "marks.csv", "roster.csv", "printed.json", "quiz", ".git"]
     secrets = [path, config, out, *(config.parent / name for name in private)]
     with Sandbox(secrets, trusted=False) as sandbox:  # it warms up while the rest is imported
+        from grader.assignment.loading import load_assignment
         from grader.grading import store
-        from grader.grading.classwide import ClassRun
-        from grader.grading.course import load_course
+        from grader.grading.class_run import ClassRun
         from grader.reports import folder
         from grader.reports.terminal import say
 
-        course = load_course(config)
-        ids, title = course.select(only), course.config.title
+        assignment = load_assignment(config)
+        ids, title = assignment.select(only), assignment.config.title
         with store.locked(out, lambda: say(f"Waiting for another run that is using {out} ...", err=True)):
             store.claim(out, title, config)
-            run = ClassRun(course, path, out, ids, partial(folder.write_student, out, title))
+            run = ClassRun(assignment, path, out, ids, partial(folder.write_student, out, title))
             if not run.submissions:
                 raise UsageError(
                     f"{path} holds no submission: no .py, .ipynb, .yaml or .zip file, and no folder."
@@ -101,33 +101,33 @@ def grade_class(
                     for _ in bar:
                         pass
             results = run.finished()
-            folder.write_class(out, title, results, course.starter_files())
+            folder.write_class(out, title, results, assignment.starter_files())
     return run, results, len(changed)
 
 
 @contextlib.contextmanager
 def _marking(
     run: "ClassRun", path: Path, sandbox: Sandbox, scheduler: str | None, unconfined: bool
-) -> "Iterator[tuple[Mark, int]]":
+) -> "Iterator[tuple[GradeOne, int]]":
     """The function that marks a student, here or on a cluster, and how many threads keep it busy."""
     import grader.kinds.code.judging  # noqa: F401  (pandas loads here while it loads in the fork server)
     from grader.reports.terminal import say
     from grader.sandbox.probe import prove
 
-    course = run.course
+    assignment = run.assignment
     if not scheduler:
         inside = (file for file in path.rglob("*") if file.is_file()) if path.is_dir() else iter([path])
-        files = [course.config_file.path, *course.folder.glob("problems/*/solution.py"), next(inside)]
+        files = [assignment.config_file.path, *assignment.folder.glob("problems/*/solution.py"), next(inside)]
         isolation = prove(sandbox, files, unconfined)
-    marker = course.marker(course.keys(sandbox, run.ids))
-    for key in marker.keys:
+    examiner = assignment.examiner(assignment.keys(sandbox, run.ids))
+    for key in examiner.keys:
         for warning in key.warnings:
             say(f"For the author of {key.id}: {warning}.", err=True, fg="yellow")
     if scheduler:
         from grader.grading.cluster import on_cluster
 
-        with on_cluster(scheduler, marker, unconfined) as marking:
+        with on_cluster(scheduler, examiner, unconfined) as marking:
             yield marking
     else:
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        yield partial(marker.mark, sandbox=sandbox, isolation=isolation), cores + 1
+        yield partial(examiner.grade, sandbox=sandbox, isolation=isolation), cores + 1

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
+from grader.assignment.loading import Assignment, load_assignment, versions
 from grader.commands.options import config_option
 from grader.errors import GraderError
-from grader.grading.course import Course, load_course, versions
-from grader.grading.kit import as_result
-from grader.handouts.gradescope import autograder_zip
+from grader.grading.self_check import as_result
 from grader.lms.roster import course_roster
+from grader.release.gradescope import autograder_zip
 from grader.reports import hosted
 from grader.reports.terminal import say
 from grader.sandbox.host import Sandbox
@@ -33,10 +33,10 @@ def command() -> None:
 def write_zip(file: Path, config: Path) -> None:
     """Write the autograder zip to upload."""
     with Sandbox() as sandbox:
-        course = load_course(config)
-        course.keys(sandbox)  # a bad spec stops here, and not on Gradescope
-    write_files(file.parent, {file.name: autograder_zip(course)})
-    points = sum(spec.points for spec in course.specs.values() if spec.__struct_config__.tag != "manual")
+        assignment = load_assignment(config)
+        assignment.keys(sandbox)  # a bad spec stops here, and not on Gradescope
+    write_files(file.parent, {file.name: autograder_zip(assignment)})
+    points = sum(spec.points for spec in assignment.specs.values() if spec.__struct_config__.tag != "manual")
     say(f"Wrote {file}, worth {points:g} autograder points. It holds the solutions: keep it from students.")
 
 
@@ -45,7 +45,7 @@ def write_zip(file: Path, config: Path) -> None:
 def prepare(root: Path) -> None:
     """Build the answer key, as the image is built."""
     with Sandbox() as sandbox:
-        load_course(root / "source" / "course" / "config.yaml").keys(sandbox)
+        load_assignment(root / "source" / "course" / "config.yaml").keys(sandbox)
 
 
 @command.command()
@@ -55,19 +55,21 @@ def run(root: Path) -> None:
     metadata, source = root / "submission_metadata.json", root / "source"
     (root / "results").mkdir(exist_ok=True)
     with Sandbox([source, metadata, root / "submission", root / "results"], trusted=False) as sandbox:
-        course = load_course(source / "course" / "config.yaml")
-        isolation = prove(sandbox, [metadata, *course.folder.glob("problems/*/solution.py")])
-        keys, ids = course.keys(sandbox), list(course.specs)
-        student = _student(course, json.loads(metadata.read_bytes()))
+        assignment = load_assignment(source / "course" / "config.yaml")
+        isolation = prove(sandbox, [metadata, *assignment.folder.glob("problems/*/solution.py")])
+        keys, ids = assignment.keys(sandbox), list(assignment.specs)
+        student = _student(assignment, json.loads(metadata.read_bytes()))
         try:
             files = read_files(root / "submission")
         except Refused as refusal:
             report = {"score": 0, "output": str(refusal), "output_format": "text"}
         else:
             official, visible = (
-                as_result(student, course.marker(each).mark(student, files, ids, sandbox, isolation), reveal)
+                as_result(
+                    student, assignment.examiner(each).grade(student, files, ids, sandbox, isolation), reveal
+                )
                 for each, reveal in (
-                    (keys, course.config.reveal),
+                    (keys, assignment.config.reveal),
                     ([k.for_students() for k in keys], "feedback"),
                 )
             )
@@ -78,11 +80,11 @@ def run(root: Path) -> None:
     write_atomically(root / "results" / "results.json", json.dumps(report, indent=1))
 
 
-def _student(course: Course, metadata: dict) -> str:
+def _student(assignment: Assignment, metadata: dict) -> str:
     """The id that their quiz sheet was printed for: the roster's, or else their email address."""
     user = (metadata.get("users") or [{}])[0]
     known = [str(user[key]) for key in ("email", "sid") if user.get(key)] or ["student"]
-    roster = course_roster(course.folder, course.config)
+    roster = course_roster(assignment.folder, assignment.config)
     for id in [*known, known[0].partition("@")[0]] if roster else []:
         if roster and len(found := roster.with_id(id)) == 1:
             return found[0].id

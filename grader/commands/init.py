@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 
 from grader.errors import UsageError
-from grader.handouts.schemas import schema_files
-from grader.handouts.wheel import PACKAGE
+from grader.release.schemas import schema_files
+from grader.release.wheel import PACKAGE
 from grader.reports.terminal import say
 from grader.text import write_files
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from grader.assignment.loading import check_id, read_config
 from grader.commands.options import config_option
 from grader.errors import UsageError
-from grader.grading.course import check_id, read_config
 from grader.kinds import KINDS
 from grader.reports.terminal import say
 from grader.text import write_files

@@ -24,26 +24,26 @@ def command(roster: Path | None, config: Path, out: Path) -> None:
 
     ROSTER is a list of ids, a CSV file or a gradebook export. The default is the course's roster.
     """
-    from grader.grading.course import load_course
+    from grader.assignment.loading import load_assignment
     from grader.grading.printed import record_printed
     from grader.kinds import manual, quiz
     from grader.lms.roster import course_roster, read_roster
     from grader.reports.sheets import write_sheets
     from grader.sandbox.host import Sandbox
 
-    course = load_course(config)
-    ids = [name for name, spec in course.specs.items() if isinstance(spec, quiz.Spec | manual.Spec)]
+    assignment = load_assignment(config)
+    ids = [name for name, spec in assignment.specs.items() if isinstance(spec, quiz.Spec | manual.Spec)]
     if not ids:
         raise UsageError("This course has no quiz problems. Start one with `grader new`.")
-    people = read_roster(roster) if roster else course_roster(course.folder, course.config)
+    people = read_roster(roster) if roster else course_roster(assignment.folder, assignment.config)
     if people is None:
         raise UsageError(
             "There is no roster. Name a file with one id on each line: `grader quiz roster.csv`."
         )
     with Sandbox() as sandbox:
-        keys = course.keys(sandbox, ids)
-    write_sheets(out, course.config.title, keys, people.students)
-    record_printed(course.folder, keys, [student.id for student in people.students])
+        keys = assignment.keys(sandbox, ids)
+    write_sheets(out, assignment.config.title, keys, people.students)
+    record_printed(assignment.folder, keys, [student.id for student in people.students])
     report = f"""\
 Wrote {plural(len(keys), "question")} for {plural(len(people.students), "student")}.
   Give each student their own folder in {out / "students"}

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from grader.assignment.loading import KIT_KEY, load_assignment
 from grader.commands.options import config_option
 from grader.errors import UsageError
-from grader.grading.course import KIT_KEY, load_course
-from grader.handouts.kit import kit_files
+from grader.release.kit import kit_files
 from grader.reports.terminal import say
 from grader.sandbox.host import Sandbox
 from grader.text import plural, write_files
@@ -26,8 +26,8 @@ def command(folder: Path, config: Path, git: str | None) -> None:
     if any(folder.glob("problems/*/problem.yaml")) or (any(folder.glob("[!.]*")) and not earlier):
         raise UsageError(f"{folder} is neither empty nor an earlier kit. Name a new folder.")
     with Sandbox() as sandbox:
-        course = load_course(config)
-        files = kit_files(course, course.keys(sandbox), git)
+        assignment = load_assignment(config)
+        files = kit_files(assignment, assignment.keys(sandbox), git)
     # Staff may have added to the starter files, and a student may have worked in them.
     kept = [
         n for n in ("homework.py", "homework.ipynb", "answers.yaml") if _differs(folder / n, files.get(n))
@@ -39,7 +39,7 @@ def command(folder: Path, config: Path, git: str | None) -> None:
     for problem in earlier:
         shutil.rmtree(problem)
     write_files(folder, files)
-    say(f"Wrote {plural(len(course.specs), 'problem')} to {folder}. Try it there: python -m grader check")
+    say(f"Wrote {plural(len(assignment.specs), 'problem')} to {folder}. Try it there: python -m grader check")
     if kept:
         say(f"The earlier {', '.join(kept)} went to {folder.resolve().name}-earlier, beside it.")
 

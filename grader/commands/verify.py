@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from grader.assignment.loading import load_assignment
 from grader.commands.options import config_option, only_option
-from grader.grading.course import load_course
 from grader.reports.terminal import say
 from grader.sandbox.host import Sandbox
 from grader.text import plural
@@ -20,14 +20,14 @@ def command(config: Path, only: str | None) -> None:
     """Test the problems: references, alternatives, known mistakes, oracles, limits and mutants."""
     failed = []
     with Sandbox() as sandbox:
-        course = load_course(config)
-        keys = course.keys(sandbox, course.select(only))
+        assignment = load_assignment(config)
+        keys = assignment.keys(sandbox, assignment.select(only))
         for key in keys:
             say(key.id, bold=True)
-            for finding in course.specs[key.id].verify(key, course.context(key.id, sandbox)):
-                symbol, color = _LOOKS[finding.ok]
-                say(f"{symbol} {finding.message}", 2, fg=color)
-                failed += [key.id] * (finding.ok is False)
+            for remark in assignment.specs[key.id].verify(key, assignment.context(key.id, sandbox)):
+                symbol, color = _LOOKS[remark.ok]
+                say(f"{symbol} {remark.message}", 2, fg=color)
+                failed += [key.id] * (remark.ok is False)
     if failed:
         say(
             f"\n{plural(len(failed), 'failure')}, in {', '.join(dict.fromkeys(failed))}.", fg="red", bold=True

@@ -5,7 +5,7 @@ from typing import Any
 
 from grader.compare import values
 from grader.compare.describe import brief
-from grader.compare.rules import Difference, Terms
+from grader.compare.rules import Criteria, Difference
 from grader.text import plural
 
 _SAME_MARK = {"circle": "point", "square": "point"}
@@ -13,7 +13,7 @@ _SAME_CHANNEL = {"fill": "color", "stroke": "color"}
 _DECORATION = {"tooltip", "description", "href"}
 
 
-def same_chart(actual: Any, expected: dict[str, Any], terms: Terms) -> None:
+def same_chart(actual: Any, expected: dict[str, Any], criteria: Criteria) -> None:
     if not (isinstance(actual, dict) and "<chart>" in actual):
         raise values.wrong_type(actual, expected)
     wanted = list(_layers(expected["<chart>"], {}))
@@ -23,7 +23,7 @@ def same_chart(actual: Any, expected: dict[str, Any], terms: Terms) -> None:
             kind = "the number of layers is wrong" if found else "the chart has no mark"
             raise Difference(kind, f"{kind}: expected {plural(len(wanted), 'layer')}, got {len(found)}")
         for layer in wanted:
-            differences = [_difference(candidate, layer, terms) for candidate in found]
+            differences = [_difference(candidate, layer, criteria) for candidate in found]
             if all(differences):
                 raise next(filter(None, differences))
             del found[differences.index(None)]
@@ -53,7 +53,7 @@ def _unselected(encoding: Any) -> Any:
     return branch if shown else encoding
 
 
-def _difference(found: dict[str, Any], wanted: dict[str, Any], terms: Terms) -> Difference | None:
+def _difference(found: dict[str, Any], wanted: dict[str, Any], criteria: Criteria) -> Difference | None:
     if _mark(found) != _mark(wanted):
         return Difference("the mark is wrong", f"expected mark_{_mark(wanted)}, got {brief(_mark(found))}")
     channels = {
@@ -71,7 +71,7 @@ def _difference(found: dict[str, Any], wanted: dict[str, Any], terms: Terms) -> 
     if found["transform"] != wanted["transform"] or found.get("facet") != wanted.get("facet"):
         return Difference("the chart's transforms or facets are wrong")
     try:
-        values.same_items(_rows(found, channels), _rows(wanted, channels), terms)
+        values.same_items(_rows(found, channels), _rows(wanted, channels), criteria)
     except Difference as difference:
         difference.within("the chart's data").kind = "the chart's data is wrong"
         return difference

@@ -9,15 +9,15 @@ import numpy as np
 from grader.compare import values
 from grader.compare.describe import brief
 from grader.compare.numbers import as_array, is_missing, is_number
-from grader.compare.rules import Difference, Terms
+from grader.compare.rules import Criteria, Difference
 from grader.text import plural
 
 
-def same_labels(actual: Any, expected: Any, terms: Terms) -> dict[Any, Any]:
+def same_labels(actual: Any, expected: Any, criteria: Criteria) -> dict[Any, Any]:
     """Gives the reference's label for each of the student's."""
     wanted = as_array(np.asarray(expected))
     found = values.to_array(actual, wanted)
-    values.same_shape(found, wanted, terms)
+    values.same_shape(found, wanted, criteria)
     theirs, ours = found.ravel().tolist(), wanted.ravel().tolist()
     if not all(
         isinstance(label, str) or (is_number(label) and not is_missing(label)) for label in _distinct(theirs)
@@ -53,7 +53,7 @@ def _distinct(labels: list[Any]) -> set[Any]:
         return {None}
 
 
-def same_clustering(actual: Any, expected: Any, terms: Terms) -> None:
+def same_clustering(actual: Any, expected: Any, criteria: Criteria) -> None:
     """A tuple that holds centres (2-D), labels (1-D) and anything else, such as a count."""
     if not isinstance(actual, (tuple, list)):
         raise values.wrong_type(actual, expected)
@@ -64,15 +64,15 @@ def same_clustering(actual: Any, expected: Any, terms: Terms) -> None:
     part = "centres"
     try:
         found = values.to_array(actual[centers_at], wanted)
-        values.same_shape(found, wanted, terms)
+        values.same_shape(found, wanted, criteria)
         part = "labels"
-        matching = same_labels(actual[labels_at], expected[labels_at], terms)
+        matching = same_labels(actual[labels_at], expected[labels_at], criteria)
         _number_the_centers(matching, len(wanted))
         part = "centres"
-        _same_centers(found, wanted, {int(our): int(their) for their, our in matching.items()}, terms)
+        _same_centers(found, wanted, {int(our): int(their) for their, our in matching.items()}, criteria)
         for position in sorted(set(range(len(expected))) - {centers_at, labels_at}):
             part = f"the clusters are right, but not value {position + 1} of the {len(expected)} returned"
-            values.same_value(actual[position], expected[position], terms)
+            values.same_value(actual[position], expected[position], criteria)
     except Difference as difference:
         difference.within(part).kind = f"{part}: {difference.kind}"
         raise
@@ -86,16 +86,18 @@ def _number_the_centers(matching: dict[Any, Any], count: int) -> None:
             raise Difference(kind, f"{kind} (got {brief(label)}, with {count} centres)")
 
 
-def _same_centers(found: np.ndarray, wanted: np.ndarray, theirs: dict[int, int], terms: Terms) -> None:
+def _same_centers(found: np.ndarray, wanted: np.ndarray, theirs: dict[int, int], criteria: Criteria) -> None:
     spare = [row for row in range(len(wanted)) if row not in theirs.values()]
     for our in sorted(set(range(len(wanted))) - theirs.keys()):  # centres that no point belongs to
-        theirs[our] = next((row for row in spare if values.agree(found[row], wanted[our], terms)), spare[0])
+        theirs[our] = next(
+            (row for row in spare if values.agree(found[row], wanted[our], criteria)), spare[0]
+        )
         spare.remove(theirs[our])
     in_their_order = wanted[sorted(theirs, key=theirs.__getitem__)]
     try:
-        values.same_array(found, in_their_order, terms)
+        values.same_array(found, in_their_order, criteria)
     except Difference as difference:
-        if all(any(values.agree(row, center, terms) for row in found) for center in wanted):
+        if all(any(values.agree(row, center, criteria) for row in found) for center in wanted):
             difference.kind = "they are numbered differently from the labels"
             difference.within(difference.kind)
         raise

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grader.compare.rules import Terms
+from grader.compare.rules import Criteria
 
 RTOL = 1e-7
 RTOL_FLOAT32 = 1e-5
@@ -42,8 +42,8 @@ def as_array(values: Any) -> np.ndarray:
     return values.astype(object) if isinstance(values, np.ndarray) else values.to_numpy(dtype=object)
 
 
-def different_numbers(actual: np.ndarray, expected: np.ndarray, terms: Terms) -> np.ndarray:
-    rules, whole = terms.rules, expected.dtype.kind in "biu"
+def different_numbers(actual: np.ndarray, expected: np.ndarray, criteria: Criteria) -> np.ndarray:
+    rules, whole = criteria.rules, expected.dtype.kind in "biu"
     chosen = rules.rtol is not None or rules.atol is not None
     if whole and actual.dtype.kind in "biu" and not chosen:
         return np.asarray(actual != expected)
@@ -54,7 +54,7 @@ def different_numbers(actual: np.ndarray, expected: np.ndarray, terms: Terms) ->
         size = np.abs(expected)
         finite = np.isfinite(size)
         largest = size.max(initial=0, where=finite)
-        floor = 0 if 0 < largest < _BELOW_NOISE * terms.scale else NOISE * terms.scale
+        floor = 0 if 0 < largest < _BELOW_NOISE * criteria.scale else NOISE * criteria.scale
         noise = floor + (1e-7 if single else 1e-14) * largest
         allowed = rtol * size + (noise if rules.atol is None else rules.atol)
         if whole and not chosen:  # however large the number, off by one is wrong
@@ -65,14 +65,20 @@ def different_numbers(actual: np.ndarray, expected: np.ndarray, terms: Terms) ->
         return np.asarray(~(near | (actual == expected) | (np.isnan(actual) & np.isnan(expected))))
 
 
-def same_scalar(actual: Any, expected: Any, terms: Terms) -> bool:
+def same_scalar(actual: Any, expected: Any, criteria: Criteria) -> bool:
     if is_missing(actual) or is_missing(expected):
         return is_missing(actual) and is_missing(expected)
     try:
-        if type(expected) is int and abs(expected) > 2**53 and terms.rules.rtol is terms.rules.atol is None:
+        if (
+            type(expected) is int
+            and abs(expected) > 2**53
+            and criteria.rules.rtol is criteria.rules.atol is None
+        ):
             return is_number(actual) and bool(actual == expected)  # a float cannot hold it
         if is_number(actual) and is_number(expected):
-            return bool(actual == expected) or not different_numbers(_cell(actual), _cell(expected), terms)[0]
+            return (
+                bool(actual == expected) or not different_numbers(_cell(actual), _cell(expected), criteria)[0]
+            )
         if isinstance(actual, dt.date) and isinstance(expected, dt.date):
             return bool(pd.Timestamp(actual) == pd.Timestamp(expected))
         return not is_number(actual) and pd.api.types.is_scalar(actual) and bool(actual == expected)

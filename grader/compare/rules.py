@@ -30,7 +30,7 @@ class Rules(Section):
 
 
 @dataclass
-class Terms:
+class Criteria:
     """The rules, as they apply to one input."""
 
     rules: Rules
@@ -50,9 +50,9 @@ class Difference(Exception):
         return self
 
 
-def compare(actual: Any, expected: Any, terms: Terms) -> Difference | None:
+def compare(actual: Any, expected: Any, criteria: Criteria) -> Difference | None:
     try:
-        pkgutil.resolve_name(COMPARISONS[terms.rules.method])(actual, expected, terms)
+        pkgutil.resolve_name(COMPARISONS[criteria.rules.method])(actual, expected, criteria)
     except Difference as difference:
         return difference.with_traceback(None)
     return None

@@ -9,15 +9,15 @@ import pandas as pd
 from grader.compare import values
 from grader.compare.describe import brief
 from grader.compare.numbers import as_array
-from grader.compare.rules import Difference, Rules, Terms
+from grader.compare.rules import Criteria, Difference, Rules
 
-_LABELS = Terms(Rules(rtol=1e-12))
+_LABELS = Criteria(Rules(rtol=1e-12))
 
 
-def same_table(actual: Any, expected: Any, terms: Terms, any_row_order: bool = False) -> None:
+def same_table(actual: Any, expected: Any, criteria: Criteria, any_row_order: bool = False) -> None:
     if type(actual) is not type(expected):
         raise values.wrong_type(actual, expected)
-    ignore = terms.rules.ignore
+    ignore = criteria.rules.ignore
     _same_size(actual, expected)
     if isinstance(expected, pd.DataFrame):
         if "column_order" in ignore:
@@ -28,9 +28,9 @@ def same_table(actual: Any, expected: Any, terms: Terms, any_row_order: bool = F
         actual = actual.iloc[_order_like(*keys)]
     if "index" not in ignore:
         _same_labels(actual, expected, "index")
-    if "name" in terms.rules.exact and (found := _names(actual)) != (wanted := _names(expected)):
+    if "name" in criteria.rules.exact and (found := _names(actual)) != (wanted := _names(expected)):
         raise Difference("a name is wrong", f"expected the names {brief(wanted)}, got {brief(found)}")
-    _same_cells(actual, expected, terms)
+    _same_cells(actual, expected, criteria)
 
 
 def _columns(table: Any) -> list[pd.Series]:
@@ -82,7 +82,9 @@ def _different(actual: pd.Index, expected: pd.Index) -> np.ndarray:
         except (TypeError, ValueError):  # labels that pandas cannot compare
             pass
     exact = actual.dtype.kind != "f" and expected.dtype.kind != "f"
-    return values.different_cells(as_array(actual), as_array(expected), Terms(Rules()) if exact else _LABELS)
+    return values.different_cells(
+        as_array(actual), as_array(expected), Criteria(Rules()) if exact else _LABELS
+    )
 
 
 def _equal(actual: pd.Index, expected: pd.Index) -> bool:
@@ -122,9 +124,9 @@ def _order_like(actual: list[Any], expected: list[Any]) -> np.ndarray:
     return order
 
 
-def _same_cells(actual: Any, expected: Any, terms: Terms) -> None:
+def _same_cells(actual: Any, expected: Any, criteria: Criteria) -> None:
     pairs = list(zip(_columns(actual), _columns(expected), strict=True))
-    for found, wanted in pairs if "dtype" in terms.rules.exact else ():
+    for found, wanted in pairs if "dtype" in criteria.rules.exact else ():
         try:
             values.same_dtype(found, wanted)
         except Difference as difference:
@@ -132,13 +134,13 @@ def _same_cells(actual: Any, expected: Any, terms: Terms) -> None:
                 difference.within(f"column {brief(wanted.name)}") if expected.ndim == 2 else difference
             ) from None
     cells = [(as_array(found), as_array(wanted)) for found, wanted in pairs]
-    marks = [values.different_cells(found, wanted, terms) for found, wanted in cells]
+    marks = [values.different_cells(found, wanted, criteria) for found, wanted in cells]
     if not any(mark.any() for mark in marks):
         return
     marked = np.column_stack(marks)
     row, column = divmod(int(marked.argmax()), len(marks))
     at = f"at index {brief(expected.index[row])}"
     at += f", column {brief(expected.columns[column])}" if expected.ndim == 2 else ""
-    wrong = values.wrong_cells(*cells[column], marks[column], terms, at)
+    wrong = values.wrong_cells(*cells[column], marks[column], criteria, at)
     wrong.expected, wrong.actual, wrong.marked = expected, actual, marked
     raise wrong

@@ -7,7 +7,7 @@ import pandas as pd
 
 from grader.compare import numbers
 from grader.compare.describe import brief, type_of
-from grader.compare.rules import Difference, Terms
+from grader.compare.rules import Criteria, Difference
 from grader.text import plural
 
 _SEQUENCES = (list, tuple, np.ndarray, pd.Index, pd.Series, pd.api.extensions.ExtensionArray)
@@ -15,36 +15,36 @@ _SETS = (set, frozenset)
 _CONTAINERS = (*_SEQUENCES, *_SETS, dict, pd.DataFrame)
 
 
-def same_value(actual: Any, expected: Any, terms: Terms) -> None:
+def same_value(actual: Any, expected: Any, criteria: Criteria) -> None:
     actual, expected = _unwrapped(actual), _unwrapped(expected)
-    if "type" in terms.rules.exact and type(actual) is not type(expected):
+    if "type" in criteria.rules.exact and type(actual) is not type(expected):
         raise wrong_type(actual, expected)
     if isinstance(expected, (pd.Series, pd.DataFrame)):
         from grader.compare.tables import same_table
 
-        same_table(actual, expected, terms)
+        same_table(actual, expected, criteria)
     elif isinstance(expected, (list, tuple)):
-        _same_sequence(actual, expected, terms)
+        _same_sequence(actual, expected, criteria)
     elif isinstance(expected, _SEQUENCES):
-        same_array(actual, expected, terms)
+        same_array(actual, expected, criteria)
     elif isinstance(expected, _SETS):
-        same_items(actual, expected, terms)
+        same_items(actual, expected, criteria)
     elif isinstance(expected, dict) and "<chart>" in expected:
         from grader.compare.charts import same_chart
 
-        same_chart(actual, expected, terms)
+        same_chart(actual, expected, criteria)
     elif isinstance(expected, dict):
-        _same_mapping(actual, expected, terms)
-    elif isinstance(actual, _CONTAINERS) or not numbers.same_scalar(actual, expected, terms):
+        _same_mapping(actual, expected, criteria)
+    elif isinstance(actual, _CONTAINERS) or not numbers.same_scalar(actual, expected, criteria):
         if type_of(actual) != type_of(expected):
             raise wrong_type(actual, expected)
         kind = "the value is NaN" if numbers.is_missing(actual) else "the value is wrong"
         raise Difference(kind, f"expected {brief(expected)}, got {brief(actual)}")
 
 
-def agree(actual: Any, expected: Any, terms: Terms) -> bool:
+def agree(actual: Any, expected: Any, criteria: Criteria) -> bool:
     try:
-        same_value(actual, expected, terms)
+        same_value(actual, expected, criteria)
     except Difference:
         return False
     return True
@@ -87,16 +87,16 @@ def _stacked(rows: Any, expected: np.ndarray) -> np.ndarray:
     return np.stack(arrays)
 
 
-def same_array(actual: Any, expected: Any, terms: Terms) -> None:
-    if "dtype" in terms.rules.exact:
+def same_array(actual: Any, expected: Any, criteria: Criteria) -> None:
+    if "dtype" in criteria.rules.exact:
         same_dtype(actual, expected)
     expected = numbers.as_array(expected)
     actual = to_array(actual, expected)
-    same_shape(actual, expected, terms)
-    marked = different_cells(actual, expected, terms)
+    same_shape(actual, expected, criteria)
+    marked = different_cells(actual, expected, criteria)
     if marked.any():
         first = tuple(int(n) for n in np.unravel_index(marked.argmax(), marked.shape))
-        raise wrong_cells(actual, expected, marked, terms, f"at {list(first)}")
+        raise wrong_cells(actual, expected, marked, criteria, f"at {list(first)}")
 
 
 def same_dtype(actual: Any, expected: Any) -> None:
@@ -104,32 +104,32 @@ def same_dtype(actual: Any, expected: Any) -> None:
         raise Difference("the dtype is wrong", f"expected dtype {expected.dtype}, got {found}")
 
 
-def same_shape(actual: np.ndarray, expected: np.ndarray, terms: Terms) -> None:
+def same_shape(actual: np.ndarray, expected: np.ndarray, criteria: Criteria) -> None:
     if actual.shape == expected.shape or (actual.shape == (0,) and not len(expected)):
         return
     kind = "the shape is wrong"
     if actual.squeeze().shape == expected.squeeze().shape and actual.ndim != expected.ndim:
         kind = f"the result has {'an extra' if actual.ndim > expected.ndim else 'lost a'} dimension"
-    elif actual.shape[::-1] == expected.shape and not different_cells(actual.T, expected, terms).any():
+    elif actual.shape[::-1] == expected.shape and not different_cells(actual.T, expected, criteria).any():
         kind = "the result is transposed"
     elif expected.ndim > 1 and actual.shape in (expected.shape[1:], (1, *expected.shape[1:])):
         kind = "the result is a single row"
     raise Difference(kind, f"{kind}: expected shape {expected.shape}, got {actual.shape}", expected, actual)
 
 
-def different_cells(actual: np.ndarray, expected: np.ndarray, terms: Terms) -> np.ndarray:
+def different_cells(actual: np.ndarray, expected: np.ndarray, criteria: Criteria) -> np.ndarray:
     if actual.dtype != object and expected.dtype != object:
-        return numbers.different_numbers(actual.reshape(expected.shape), expected, terms)
+        return numbers.different_numbers(actual.reshape(expected.shape), expected, criteria)
     pairs = zip(actual.ravel().tolist(), expected.ravel().tolist(), strict=True)
     different = [
-        not (type(a) is type(e) and type(e) in (str, int, float) and a == e or agree(a, e, terms))
+        not (type(a) is type(e) and type(e) in (str, int, float) and a == e or agree(a, e, criteria))
         for a, e in pairs
     ]
     return np.array(different, bool).reshape(expected.shape)
 
 
 def wrong_cells(
-    actual: np.ndarray, expected: np.ndarray, marked: np.ndarray, terms: Terms, at: str
+    actual: np.ndarray, expected: np.ndarray, marked: np.ndarray, criteria: Criteria, at: str
 ) -> Difference:
     got, wanted = actual[marked][:1].tolist()[0], expected[marked][:1].tolist()[0]
     kind = "a value is wrong"
@@ -142,7 +142,7 @@ def wrong_cells(
     elif (
         actual.ndim == 2
         and actual.T.shape == actual.shape
-        and not different_cells(actual.T, expected, terms).any()
+        and not different_cells(actual.T, expected, criteria).any()
     ):
         kind = "the result is transposed"
     count = f" ({marked.sum():,} of {marked.size:,} values differ)" if marked.sum() > 1 else ""
@@ -151,17 +151,17 @@ def wrong_cells(
     return Difference(kind, message, expected, actual, marked)
 
 
-def _same_sequence(actual: Any, expected: list[Any] | tuple[Any, ...], terms: Terms) -> None:
+def _same_sequence(actual: Any, expected: list[Any] | tuple[Any, ...], criteria: Criteria) -> None:
     if not isinstance(actual, _SEQUENCES):
         raise wrong_type(actual, expected)
     same_length(actual, expected)
-    if "type" not in terms.rules.exact and {type(item) for item in expected} in ({int}, {float}, {str}):
+    if "type" not in criteria.rules.exact and {type(item) for item in expected} in ({int}, {float}, {str}):
         numeric = not isinstance(expected[0], str)
-        same_array(actual, np.array(expected, None if numeric else object), terms)
+        same_array(actual, np.array(expected, None if numeric else object), criteria)
         return
     for position, (got, wanted) in enumerate(zip(actual, expected, strict=True)):
         try:
-            same_value(got, wanted, terms)
+            same_value(got, wanted, criteria)
         except Difference as difference:
             raise difference.within(f"item {position}") from None
 
@@ -174,7 +174,7 @@ def same_length(actual: Any, expected: Any) -> None:
         )
 
 
-def _same_mapping(actual: Any, expected: dict[Any, Any], terms: Terms) -> None:
+def _same_mapping(actual: Any, expected: dict[Any, Any], criteria: Criteria) -> None:
     if not isinstance(actual, dict):
         raise wrong_type(actual, expected)
     for kind, these, those in (("missing", expected, actual), ("not expected", actual, expected)):
@@ -183,26 +183,26 @@ def _same_mapping(actual: Any, expected: dict[Any, Any], terms: Terms) -> None:
                 raise Difference(f"a key is {kind}", f"the key {brief(key)} is {kind}", expected, actual)
     for key, wanted in expected.items():
         try:
-            same_value(actual[key], wanted, terms)
+            same_value(actual[key], wanted, criteria)
         except Difference as difference:
             raise difference.within(f"key {brief(key)}") from None
 
 
-def same_items(actual: Any, expected: Any, terms: Terms) -> None:
+def same_items(actual: Any, expected: Any, criteria: Criteria) -> None:
     """The same items the same number of times, in any order."""
     if isinstance(expected, (pd.Series, pd.DataFrame)):
         from grader.compare.tables import same_table
 
-        same_table(actual, expected, terms, any_row_order=True)
+        same_table(actual, expected, criteria, any_row_order=True)
         return
     actual = _unwrapped(actual)
-    strict = "type" in terms.rules.exact and type(actual) is not type(expected)
+    strict = "type" in criteria.rules.exact and type(actual) is not type(expected)
     if strict or not isinstance(actual, (*_SEQUENCES, *_SETS)):
         raise wrong_type(actual, expected)
     same_length(actual, expected)
     left = sorted(actual, key=sort_key)
     for wanted in sorted(expected, key=sort_key):  # sorted, so that the match is nearly always the first
-        match = next((n for n, got in enumerate(left) if agree(got, wanted, terms)), None)
+        match = next((n for n, got in enumerate(left) if agree(got, wanted, criteria)), None)
         if match is None:
             raise Difference("an item is missing", f"{brief(wanted)} is missing", expected, actual)
         del left[match]

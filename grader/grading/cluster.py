@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from grader.assignment.loading import own_hash, versions
 from grader.errors import GraderError, UsageError
-from grader.grading.classwide import Mark
-from grader.grading.course import own_hash, versions
-from grader.grading.marking import Marked, Marker
+from grader.grading.class_run import GradeOne
+from grader.grading.examiner import Examiner, Findings
 from grader.sandbox.host import Sandbox
 from grader.sandbox.probe import prove
 from grader.submissions.submission import Files
@@ -30,9 +30,9 @@ class _Unfit(Exception):
 class _Grading(distributed.WorkerPlugin):
     """Dask sets this up on every worker, including one that joins or restarts during the run."""
 
-    def __init__(self, marker: Marker, unconfined: bool) -> None:
+    def __init__(self, examiner: Examiner, unconfined: bool) -> None:
         self.name = f"grader-{uuid.uuid4().hex}"
-        self.marker, self.unconfined, self.software = marker, unconfined, _software()
+        self.examiner, self.unconfined, self.software = examiner, unconfined, _software()
 
     def setup(self, worker: Any) -> None:
         self.sandbox = Sandbox([Path(worker.local_directory)], trusted=False)
@@ -58,20 +58,20 @@ def _why_unfit(name: str, dask_worker: Any) -> str:
     return dask_worker.plugins[name].unfit
 
 
-def _mark(name: str, student: str, files: Files, wanted: list[str]) -> Marked:
+def _mark(name: str, student: str, files: Files, wanted: list[str]) -> Findings:
     worker = distributed.get_worker()
     grading: Any = worker.plugins[name]
     if grading.unfit:
         raise _Unfit(worker.address, grading.unfit)
-    return grading.marker.mark(student, files, wanted, grading.sandbox, grading.isolation)
+    return grading.examiner.grade(student, files, wanted, grading.sandbox, grading.isolation)
 
 
 @contextlib.contextmanager
-def on_cluster(address: str, marker: Marker, unconfined: bool) -> Iterator[tuple[Mark, int]]:
+def on_cluster(address: str, examiner: Examiner, unconfined: bool) -> Iterator[tuple[GradeOne, int]]:
     """The function that marks a student there, and how many threads keep the cluster busy."""
-    grading, unfit = _Grading(marker, unconfined), set[str]()
+    grading, unfit = _Grading(examiner, unconfined), set[str]()
 
-    def mark(student: str, files: Files, wanted: list[str]) -> Marked:
+    def mark(student: str, files: Files, wanted: list[str]) -> Findings:
         for _ in range(ATTEMPTS):  # Dask itself moves the tasks of a lost worker, but only a few times
             fit = list(client.nthreads().keys() - unfit) if unfit else None
             try:

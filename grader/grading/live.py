@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.grading.course import select
-from grader.grading.kit import Kit, as_result
-from grader.grading.marking import Marked
+from grader.assignment.loading import select
+from grader.grading.examiner import Findings
+from grader.grading.self_check import Kit, as_result
 from grader.kinds import code
 from grader.kinds.code.running import calls, start_run
 from grader.records import Result
@@ -26,12 +26,12 @@ _NOTEBOOK = "this notebook.ipynb"
 
 
 def check_live(kit: Kit, only: str | None, namespace: dict[str, Any], folder: Path) -> Result:
-    ids = select(kit.marker.ids, only)
-    keys = [key for key in kit.marker.keys if key.id in ids]
+    ids = select(kit.examiner.ids, only)
+    keys = [key for key in kit.examiner.keys if key.id in ids]
     # The cells that were run stand in for a file: they hold typed answers, and near misses of a name.
     history = [{"source": cell} for cell in namespace.get("_ih", [])[1:]]
     files = {path.name: path.read_bytes() for path in folder.glob("answers.y*ml")}
-    work = Work("you", files | {_NOTEBOOK: json.dumps({"cells": history}).encode()}, kit.marker.ids)
+    work = Work("you", files | {_NOTEBOOK: json.dumps({"cells": history}).encode()}, kit.examiner.ids)
     run = start_run(work)
     cells = Source("the cells")
     with _borrowing(namespace):
@@ -45,7 +45,7 @@ def check_live(kit: Kit, only: str | None, namespace: dict[str, Any], folder: Pa
                     key.require = {}
                 run.outcomes[key.id] = [_perform(call.step, namespace, cells) for call in calls(key, "")]
     work.sources.append(cells)
-    return as_result("you", Marked([key.judge(work) for key in keys]))
+    return as_result("you", Findings([key.judge(work) for key in keys]))
 
 
 def _perform(step: Step, namespace: dict[str, Any], cells: Source) -> Outcome:

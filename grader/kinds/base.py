@@ -30,7 +30,7 @@ class Context:
     sandbox: Sandbox
 
 
-class Finding(Struct):
+class Remark(Struct):
     """One line of `grader verify`."""
 
     ok: bool | None  # None is advice, which does not fail the command
@@ -68,7 +68,7 @@ class Spec(Section, kw_only=True, tag_field="kind"):
     def build(self, context: Context) -> Key:
         raise NotImplementedError
 
-    def verify(self, key: Any, context: Context) -> Iterator[Finding]:
+    def verify(self, key: Any, context: Context) -> Iterator[Remark]:
         """Test the problem itself."""
         yield from ()
 

@@ -35,11 +35,11 @@ rubric: One point for the pull of extreme values on the mean, and one for an exa
     def build(self, context: base.Context) -> Key:
         return Key(**self.heading(context), rubric=self.rubric.strip())
 
-    def verify(self, key: Key, context: base.Context) -> Iterator[base.Finding]:
+    def verify(self, key: Key, context: base.Context) -> Iterator[base.Remark]:
         if key.rubric:
-            yield base.Finding(True, "staff have a rubric to mark by")
+            yield base.Remark(True, "staff have a rubric to mark by")
         else:
-            yield base.Finding(None, "add a `rubric`, so that all staff mark alike")
+            yield base.Remark(None, "add a `rubric`, so that all staff mark alike")
 
 
 class Key(base.Key, tag="manual", kw_only=True):

@@ -11,7 +11,7 @@ from grader.errors import UsageError
 from grader.lms.gradebooks import Column, Gradebook, Person
 from grader.lms.layouts import FEEDBACK
 from grader.lms.roster import Student, roster_of
-from grader.lms.tables import Row, parse_number, squash
+from grader.lms.spreadsheets import Row, parse_number, squash
 from grader.records import Result
 from grader.text import file_name, number, shorten
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
 
-from grader.lms.tables import Row, Table, parse_number, squash
+from grader.lms.spreadsheets import Row, Spreadsheet, parse_number, squash
 from grader.lms.times import lms_time
 
 # Headings, squashed. Of those that a table has, the first gives the id and the rest give aliases.
@@ -43,18 +43,18 @@ class Column:
 @dataclass
 class Gradebook:
     lms: str
-    table: Table
+    table: Spreadsheet
     people: list[Person]
     columns: list[Column]
 
 
 def read_gradebook(path: Path) -> Gradebook:
     """Read an LMS's export, or any other table or list of students."""
-    table = Table(path, _KNOWN)
+    table = Spreadsheet(path, _KNOWN)
     return next(filter(None, (reader(table) for reader in _READERS)), None) or _plain(table)
 
 
-def _canvas(table: Table) -> Gradebook | None:
+def _canvas(table: Spreadsheet) -> Gradebook | None:
     number = table.column("id")
     assignments = _matching(table, r"(?P<title>.*) \(\d+\)")
     if (
@@ -74,7 +74,7 @@ def _canvas(table: Table) -> Gradebook | None:
     return Gradebook("Canvas", table, people, columns)
 
 
-def _moodle(table: Table) -> Gradebook | None:
+def _moodle(table: Spreadsheet) -> Gradebook | None:
     """The grading worksheet. In another language it is known by its shape."""
     # "Last modified (submission)" and "Last modified (grade)" start alike in any language.
     bracketed = _matching(table, r"(.+)\(\D+\)")
@@ -102,7 +102,7 @@ def _moodle(table: Table) -> Gradebook | None:
     return Gradebook("Moodle", table, people, [Column(grade, table.header.cells[grade], first.cell(maximum))])
 
 
-def _blackboard(table: Table) -> Gradebook | None:
+def _blackboard(table: Spreadsheet) -> Gradebook | None:
     found = _matching(table, r"(?P<title>.*) \[(?P<kind>[^][]*)\] ?\|\d+")
     if not found:
         return None
@@ -111,7 +111,7 @@ def _blackboard(table: Table) -> Gradebook | None:
     return Gradebook("Blackboard", table, _people(table, table.rows, ids), columns)
 
 
-def _brightspace(table: Table) -> Gradebook | None:
+def _brightspace(table: Spreadsheet) -> Gradebook | None:
     if table.column("endoflineindicator", "orgdefinedid") is None:
         return None
     found = _matching(table, r"(?P<title>.*) Points Grade(?P<kind> <[^<>]*>)?")
@@ -120,7 +120,7 @@ def _brightspace(table: Table) -> Gradebook | None:
     return Gradebook("Brightspace", table, people, columns)
 
 
-def _plain(table: Table) -> Gradebook:
+def _plain(table: Spreadsheet) -> Gradebook:
     if not table.has_header:
         rows = [
             row for row in [table.header, *table.rows] if row.cell(0) and not row.cell(0).startswith("# ")
@@ -141,10 +141,10 @@ def _plain(table: Table) -> Gradebook:
     return Gradebook("CSV", table, _people(table, table.rows, ids), columns)
 
 
-_READERS: list[Callable[[Table], Gradebook | None]] = [_canvas, _blackboard, _brightspace, _moodle]
+_READERS: list[Callable[[Spreadsheet], Gradebook | None]] = [_canvas, _blackboard, _brightspace, _moodle]
 
 
-def _people(table: Table, rows: list[Row], id_columns: list[int]) -> list[Person]:
+def _people(table: Spreadsheet, rows: list[Row], id_columns: list[int]) -> list[Person]:
     first, last, whole = table.column(*_FIRST_NAMES), table.column(*_LAST_NAMES), table.column(*_NAMES)
     if whole in id_columns and table.headings[whole] == "student":
         whole = None
@@ -166,11 +166,11 @@ def _people(table: Table, rows: list[Row], id_columns: list[int]) -> list[Person
     return people
 
 
-def _columns(table: Table, *headings: str) -> list[int]:
+def _columns(table: Spreadsheet, *headings: str) -> list[int]:
     return [table.headings.index(name) for name in headings if name in table.headings]
 
 
-def _matching(table: Table, pattern: str) -> list[tuple[int, re.Match[str]]]:
+def _matching(table: Spreadsheet, pattern: str) -> list[tuple[int, re.Match[str]]]:
     matches = ((i, re.fullmatch(pattern, cell[:500], re.I)) for i, cell in enumerate(table.header.cells))
     return [(i, match) for i, match in matches if match]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from grader.lms.deadlines import Deadline
-from grader.lms.tables import Row, Table, parse_number, squash
+from grader.lms.spreadsheets import Row, Spreadsheet, parse_number, squash
 from grader.text import closest, number, shorten
 
 WHOLE = ""  # in place of a problem's id: the assignment as a whole
@@ -24,7 +24,7 @@ _KNOWN = {heading for headings in _HEADINGS.values() for heading in headings}
 _FOR_STAFF = {"name", "note", "notes", "marker", "answer"}
 
 
-class Mark(NamedTuple):
+class GradeOne(NamedTuple):
     """One filled-in cell."""
 
     line: int
@@ -34,15 +34,15 @@ class Mark(NamedTuple):
     value: float | str | datetime
 
 
-def read_marks(path: Path, points: dict[str, float], deadline: Deadline) -> list[Mark]:
-    table = Table(path, _KNOWN)
+def read_marks(path: Path, points: dict[str, float], deadline: Deadline) -> list[GradeOne]:
+    table = Spreadsheet(path, _KNOWN)
     if not table.header.cells:
         return []
     columns = {name: table.column(*headings) for name, headings in _HEADINGS.items()}
     if columns["student"] is None:
         raise table.error(table.header, f"the header is missing. Start with `{','.join(_HEADINGS)}`.")
     read = {*columns.values(), *(i for i, heading in enumerate(table.headings) if heading in _FOR_STAFF)}
-    marks: list[Mark] = []
+    marks: list[GradeOne] = []
     for row in table.rows:
         if unread := [i for i, cell in enumerate(row.cells) if cell and i not in read]:
             raise table.error(row, _unread_cell(table, row, unread[0]))
@@ -53,7 +53,7 @@ def read_marks(path: Path, points: dict[str, float], deadline: Deadline) -> list
     return marks
 
 
-def _unread_cell(table: Table, row: Row, column: int) -> str:
+def _unread_cell(table: Spreadsheet, row: Row, column: int) -> str:
     cell, heading = shorten(row.cells[column], 40), shorten(table.header.cell(column), 40)
     if not heading:
         return f"`{cell}` is under no heading. Put quotes around text with a `{table.separator}` in it."
@@ -63,7 +63,9 @@ def _unread_cell(table: Table, row: Row, column: int) -> str:
     )
 
 
-def _marks(row: Row, cells: dict[str, str], points: dict[str, float], deadline: Deadline) -> Iterator[Mark]:
+def _marks(
+    row: Row, cells: dict[str, str], points: dict[str, float], deadline: Deadline
+) -> Iterator[GradeOne]:
     student, typed = cells.pop("student"), cells.pop("problem")
     if not any(cells.values()):
         return
@@ -76,14 +78,14 @@ def _marks(row: Row, cells: dict[str, str], points: dict[str, float], deadline: 
         if cells["comment"].isdigit():
             raise ValueError(f"the comment is only `{cells['comment'][:20]}`. Write decimals with a point.")
         most = points[problem] if problem else sum(points.values())
-        yield Mark(row.line, student, problem, "score", _score(cells["score"], round(most, 4)))
+        yield GradeOne(row.line, student, problem, "score", _score(cells["score"], round(most, 4)))
     if cells["comment"]:
-        yield Mark(row.line, student, problem, "comment", cells["comment"].replace("\r\n", "\n"))
+        yield GradeOne(row.line, student, problem, "comment", cells["comment"].replace("\r\n", "\n"))
     times: tuple[Field, ...] = ("due", "submitted")
     for field in times:
         try:
             if cells[field]:
-                yield Mark(row.line, student, WHOLE, field, deadline.read_time(cells[field]))
+                yield GradeOne(row.line, student, WHOLE, field, deadline.read_time(cells[field]))
         except ValueError as error:
             raise ValueError(f"`{shorten(cells[field], 40)}` under `{field}` {error}") from None
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 from grader.config import Config
 from grader.errors import UsageError
 from grader.lms.gradebooks import Gradebook, read_gradebook
-from grader.lms.tables import squash
+from grader.lms.spreadsheets import squash
 from grader.records import Flag
 from grader.text import digest, shorten
 

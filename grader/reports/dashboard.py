@@ -109,7 +109,7 @@ def _problem(answers: list[Answer]) -> Problem:
     scores = [answer.score for _, answer in answers if answer.score is not None]
     others = [answer for _, answer in answers if pages.tone(answer) != "good"]
     outcomes = Counter(
-        pages.STATUS_WORDS[answer.status] if answer.override is None else "Marked down by staff"
+        pages.STATUS_WORDS[answer.status] if answer.override is None else "Findings down by staff"
         for answer in others
     )
     known, unrecognised = _mistakes(answers)

@@ -108,7 +108,7 @@ def _arrange(problem: ProblemResult) -> Feedback:
 
 def _verdict(problem: ProblemResult, failed: int) -> str:
     if problem.override is not None:
-        return "Marked by staff"
+        return "Findings by staff"
     words, cases = STATUS_WORDS[problem.status], len(problem.cases)
     if 0 < failed < cases and problem.score is not None:
         return f"{'Partly right' if problem.status == 'wrong' else words}: {cases - failed} of {cases} cases"

@@ -29,7 +29,7 @@ _RUNS_ITS_BODY = {"time", "capture", "prun"}
 _PARSER = threading.Lock()  # neither `ast` nor `warnings` is safe across threads
 
 
-class Unreadable(Exception):
+class NotCode(Exception):
     """The file is not a script or a notebook. The message is for its student."""
 
 
@@ -123,21 +123,21 @@ def read_source(name: str, data: bytes, room: int = MAX_CODE) -> Source:
     source = Source(name)
     start = data[:200].lstrip(b"\xef\xbb\xbf \t\r\n")
     if start.startswith(b"<"):
-        raise Unreadable("is a web page, not code. Download the file itself (.ipynb or .py)")
+        raise NotCode("is a web page, not code. Download the file itself (.ipynb or .py)")
     is_notebook = start.startswith(b"{") and (".ipynb" in name.lower() or b'"cells"' in data)
     cells = _cells(name, data) if is_notebook else [(name, "code", decode(data))]
     if sum(len(text) for _, kind, text in cells if kind == "code") > room:
-        raise Unreadable(f"takes the submission past {MAX_CODE:,} characters of code")
+        raise NotCode(f"takes the submission past {MAX_CODE:,} characters of code")
     for place, kind, text in cells:
         if kind != "code":
             source.markdown.append((place, text))
         elif "\0" in text:
-            raise Unreadable("is not UTF-8 text. Save it as UTF-8")
+            raise NotCode("is not UTF-8 text. Save it as UTF-8")
         else:
             source.places[place] = text.split("\n")
             _add_code(source, place, text, 0)
     if len(source.statements) > MAX_STATEMENTS:
-        raise Unreadable(f"has over {MAX_STATEMENTS:,} top-level statements")
+        raise NotCode(f"has over {MAX_STATEMENTS:,} top-level statements")
     return source
 
 
@@ -148,7 +148,7 @@ def _cells(name: str, data: bytes) -> list[tuple[str, str, str]]:
         except ValueError:  # Jupyter also opens what strict JSON forbids, such as NaN
             notebook = msgspec.convert(json.loads(decode(data)), _Notebook)
     except (ValueError, RecursionError):
-        raise Unreadable("is not a whole notebook: it is cut short or damaged. Save it again") from None
+        raise NotCode("is not a whole notebook: it is cut short or damaged. Save it again") from None
     return [
         (
             f"{name}, cell {number}",

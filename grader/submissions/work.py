@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.records import Line
 from grader.submissions.facts import is_placeholder
-from grader.submissions.sources import MAX_CODE, Source, Statement, Unreadable, is_code, read_source
+from grader.submissions.sources import MAX_CODE, NotCode, Source, Statement, is_code, read_source
 from grader.submissions.submission import Files
 from grader.text import closest, shorten
 
@@ -38,7 +38,7 @@ class Work:
         try:
             self.sources.append(source := read_source(name, data, self._room))
             self._room -= sum(len(line) for lines in source.places.values() for line in lines)
-        except Unreadable as error:
+        except NotCode as error:
             self.unreadable.append(f"{shorten(name)} {error}.")
 
     def defining(self, names: Iterable[str]) -> list[Source]:

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from grader.kinds import base, quiz
-from grader.kinds.answer import forms, values
+from grader.kinds.answer import forms, matching
 from grader.records import CaseResult, Detail
 from grader.specs import Section
 from grader.submissions.typed import Atom, Value, tidy
@@ -85,7 +85,7 @@ class Key(quiz.Key, tag="answer", kw_only=True):
 
     def run(self, call: str, folder: Path | None = None, may_raise: bool = True) -> list[str]:
         """The accepted answers for `call`, from running the very text that students see."""
-        from grader.kinds.authors import run_given
+        from grader.kinds.author_code import run_given
 
         code = (
             f"{self.given}\ntry:\n    _value = (\n{call}\n)\nexcept Exception as error:\n    _error = error"
@@ -98,7 +98,7 @@ class Key(quiz.Key, tag="answer", kw_only=True):
         if self.ask == "exception" and call == self.call:
             raise ValueError("`ask` is `exception`, but the code raises none")
         if self.ask != "type":
-            return [values.spell(names["_value"])]
+            return [matching.spell(names["_value"])]
         name = type(names["_value"]).__name__
         return list(dict.fromkeys([name, re.sub(r"^(?:u(?=int))?(int|float|str)(\d+|_)$", r"\1", name)]))
 
@@ -143,13 +143,13 @@ class Key(quiz.Key, tag="answer", kw_only=True):
 
     def signature(self, answer: list[Value]) -> str:
         unquoted = next((value for value in answer if not getattr(value, "quoted", False)), answer[0])
-        return digest(values.Comparison(self.decimals).canonical(unquoted))
+        return digest(matching.Comparison(self.decimals).canonical(unquoted))
 
     def mark(self, answer: list[Value], solution: quiz.Solution) -> tuple[float, list[CaseResult]]:
         own: Key = solution.facts
         # A small number on its own is not 0, however few decimals were asked for.
         is_zero = any(isinstance(reading, Atom) and reading.number == 0 for reading in answer)
-        comparison = values.Comparison(12 if is_zero else self.decimals, self.tolerance, self.ordered)
+        comparison = matching.Comparison(12 if is_zero else self.decimals, self.tolerance, self.ordered)
         right = [self.read(tidy(text))[0] for text in own.right]
         hint = ""
         for reading in answer:
@@ -157,12 +157,12 @@ class Key(quiz.Key, tag="answer", kw_only=True):
                 return 1, [CaseResult("answer", "passed")]
             if hint := own.hint_for(reading, comparison):
                 break
-        summary = comparison.difference(answer[0], right[0]) if self.ask == "value" else values.WRONG
-        if not hint and self._rounds() and not values.Comparison(0).difference(answer[0], right[0]):
+        summary = comparison.difference(answer[0], right[0]) if self.ask == "value" else matching.WRONG
+        if not hint and self._rounds() and not matching.Comparison(0).difference(answer[0], right[0]):
             hint = "Check the digits after the point, and give more of them if there are more."
         return 0, [CaseResult("answer", "wrong", summary=summary, hint=hint)]
 
-    def hint_for(self, reading: Value, comparison: values.Comparison) -> str:
+    def hint_for(self, reading: Value, comparison: matching.Comparison) -> str:
         for mistake in self.mistakes:
             for text in [mistake.answer] if mistake.answer else self.run(mistake.call):
                 if not comparison.difference(reading, self.read(tidy(text))[0]):

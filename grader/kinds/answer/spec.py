@@ -13,7 +13,7 @@ from grader.errors import UsageError
 from grader.kinds import base, quiz
 from grader.kinds.answer import forms
 from grader.kinds.answer.key import Draw, Key, Mistake, Raised
-from grader.kinds.base import Finding
+from grader.kinds.base import Remark
 from grader.specs import Section
 from grader.submissions.typed import Atom, Unreadable, tidy
 from grader.text import shorten
@@ -150,32 +150,32 @@ mistakes:
         is_rounded = places and len(places[1]) >= self.decimals and not self.call and key.ask == "number"
         return 0.5 / 10 ** len(places[1]) if places and is_rounded else 0
 
-    def verify(self, key: Key, context: base.Context) -> Iterator[Finding]:
+    def verify(self, key: Key, context: base.Context) -> Iterator[Remark]:
         students = quiz.SAMPLE_STUDENTS if key.varies else [""]
         solutions = [self._settled(key.filled(student), context).solve("") for student in students]
         scope = f" in {len(students)} sample variants" if key.varies else ""
         full = all(key.mark_text(solution.typed, solution)[0] == 1 for solution in solutions)
-        yield Finding(full, f"the right answer {'earns' if full else 'misses'} full marks{scope}")
+        yield Remark(full, f"the right answer {'earns' if full else 'misses'} full marks{scope}")
         if key.call and key.solve(students[0]).typed != solutions[0].typed:
-            yield Finding(False, "the code gives another result on each run, so nobody can predict it")
+            yield Remark(False, "the code gives another result on each run, so nobody can predict it")
         for position, mistake in enumerate(self.mistakes):
             name = f"the mistake `{shorten((mistake.answer or mistake.call).strip(), 60)}`"
             marked = [key.mark_text(each.facts.mistakes[position].answer, each) for each in solutions]
             if earning := sum(share > 0 for share, _ in marked):
-                yield Finding(
+                yield Remark(
                     False, f"{name} earns the points" + f" in {earning} sample variants" * key.varies
                 )
             elif any(cases[0].hint != mistake.hint for _, cases in marked):
-                yield Finding(False, f"{name} gets the hint of an earlier mistake")
+                yield Remark(False, f"{name} gets the hint of an earlier mistake")
             else:
-                yield Finding(True, f"{name} is caught and gets its hint{scope}")
+                yield Remark(True, f"{name} is caught and gets its hint{scope}")
         if key.varies:
             different = len({solution.typed for solution in solutions})
             enough = different > len(students) // 2
-            yield Finding(enough or None, f"there are {different} different answers{scope}")
+            yield Remark(enough or None, f"there are {different} different answers{scope}")
         tiny = rf"(?<![\d.])0\.0{{{key.decimals}}}0*[1-9]|\de-\d"
         if any(re.search(tiny, solution.typed) for solution in solutions):
-            yield Finding(None, f"a number rounds to 0 at {key.decimals} decimals. Raise `decimals`")
+            yield Remark(None, f"a number rounds to 0 at {key.decimals} decimals. Raise `decimals`")
 
 
 @contextmanager

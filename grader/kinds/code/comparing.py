@@ -4,7 +4,7 @@ from typing import Any
 
 from grader import wire
 from grader.compare.describe import type_of
-from grader.compare.rules import Difference, Rules, Terms, compare
+from grader.compare.rules import Criteria, Difference, Rules, compare
 from grader.compare.values import wrong_type
 from grader.kinds.code.key import Key, Trial
 from grader.text import shorten
@@ -22,7 +22,7 @@ def difference_of(key: Key, trial: Trial, actual: bytes, expected: bytes) -> Dif
     if value is None:  # even where NaN is right: the function returned nothing
         return wrong_type(value, wanted)
     if not rules.function:
-        return compare(value, wanted, Terms(rules, trial.scale))
+        return compare(value, wanted, Criteria(rules, trial.scale))
     try:
         answer = key.comparisons[rules.function](value, wanted, wire.decode(trial.inputs))
         if answer is None or (not isinstance(answer, str) and answer):
@@ -32,7 +32,7 @@ def difference_of(key: Key, trial: Trial, actual: bytes, expected: bytes) -> Dif
     except Exception as error:
         # A value of the wrong type or shape is wrong, whatever it did to the author's function.
         if _form(value) != _form(wanted):
-            return compare(value, wanted, Terms(Rules(exact=["type"]))) or wrong_type(value, wanted)
+            return compare(value, wanted, Criteria(Rules(exact=["type"]))) or wrong_type(value, wanted)
         raise BrokenComparison(shorten(f"compare.py raised {type(error).__name__}: {error}")) from None
     message = shorten(answer, 500) if isinstance(answer, str) else ""
     return Difference("the result fails this problem's own check", message)

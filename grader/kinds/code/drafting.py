@@ -15,12 +15,12 @@ import pandas as pd
 from grader import wire
 from grader.compare.describe import as_code
 from grader.errors import UsageError
-from grader.kinds.authors import names_in, run_given
+from grader.kinds.author_code import names_in, run_given
 from grader.kinds.base import Context
 from grader.kinds.code.key import Case, Key, Trial
 from grader.kinds.code.spec import Spec
 from grader.submissions.slicing import upstream
-from grader.submissions.sources import Unreadable, read_source
+from grader.submissions.sources import NotCode, read_source
 from grader.text import closest, decode
 
 CPU_SECONDS, MEMORY_MB = 5, 1024
@@ -41,7 +41,7 @@ class Draft:
         path = context.file.path.with_name("solution.py")
         try:
             self.source = read_source("solution.py", self.solution.encode())
-        except Unreadable as error:
+        except NotCode as error:
             raise UsageError(f"{path} {error}.") from None
         for broken in self.source.broken:
             raise UsageError(f"{path.parent / broken.where}: {broken.message}. Fix the syntax.")

@@ -6,7 +6,7 @@ from msgspec import Struct, msgpack
 
 from grader import wire
 from grader.compare.figures import figures
-from grader.compare.rules import Difference, Rules, Terms, compare
+from grader.compare.rules import Criteria, Difference, Rules, compare
 from grader.kinds.code import explaining, library_calls
 from grader.kinds.code.comparing import BrokenComparison, agrees_with_oracle, difference_of
 from grader.kinds.code.hints import best_hint
@@ -153,7 +153,7 @@ def _changed_input(key: Key, trial: Trial, outcome: Outcome) -> Difference | Non
     before, after = wire.decode(trial.inputs), wire.decode(outcome.inputs_after)
     for name in key.unchanged:
         found = after.get(name) if isinstance(after, dict) else None
-        if name in before and (difference := compare(found, before[name], Terms(Rules(rtol=0, atol=0)))):
+        if name in before and (difference := compare(found, before[name], Criteria(Rules(rtol=0, atol=0)))):
             difference.kind = f"the call changed its input `{name}`"
             return difference.within(difference.kind)
     return None

@@ -8,7 +8,7 @@ from msgspec import Meta, field
 from grader.compare.rules import Rules
 from grader.config import Limits
 from grader.kinds import base
-from grader.kinds.authors import names_in
+from grader.kinds.author_code import names_in
 from grader.kinds.code.key import Key
 from grader.specs import Section
 
@@ -109,7 +109,7 @@ class Spec(base.Spec, tag="code"):
 
         return build(self, context)
 
-    def verify(self, key: Any, context: base.Context) -> Iterator[base.Finding]:
+    def verify(self, key: Any, context: base.Context) -> Iterator[base.Remark]:
         from grader.kinds.code.verifying import verify
 
         return verify(self, key, context)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from grader.kinds.base import Context, Finding
+from grader.kinds.base import Context, Remark
 from grader.kinds.code.building import attempt, build
 from grader.kinds.code.comparing import difference_of
 from grader.kinds.code.drafting import solution_of
@@ -21,7 +21,7 @@ MOST_MUTANTS = 100
 _ROOM = 4  # right solutions must fit in this part of the time limit, and in half of the memory
 
 
-def verify(spec: Spec, key: Key, context: Context) -> Iterator[Finding]:
+def verify(spec: Spec, key: Key, context: Context) -> Iterator[Remark]:
     solution = solution_of(context)
 
     def mark(code: str, key: Key = key) -> ProblemResult:
@@ -30,7 +30,7 @@ def verify(spec: Spec, key: Key, context: Context) -> Iterator[Finding]:
     started = time.perf_counter()
     reference = mark(solution)
     seconds = time.perf_counter() - started
-    yield Finding(True, f"students must define {', '.join(key.names)}")
+    yield Remark(True, f"students must define {', '.join(key.names)}")
     yield _full_marks("the reference", reference)
     with ThreadPoolExecutor(3) as pool:
         rights = [solution, *(f"{solution}\n{code}" for code in spec.alternatives)]
@@ -50,11 +50,11 @@ def verify(spec: Spec, key: Key, context: Context) -> Iterator[Finding]:
         survived = pool.map(lambda change: mark(change[1], quick).status == "passed", changes)
         survivors = [change for (change, _), alive in zip(changes, survived, strict=True) if alive]
     if changes:
-        yield Finding(
+        yield Remark(
             True, f"the cases catch {len(changes) - len(survivors)} of {plural(len(changes), 'mutant')}"
         )
     for change in survivors:
-        yield Finding(None, f"no case catches this change (add one, unless it is harmless): {change}")
+        yield Remark(None, f"no case catches this change (add one, unless it is harmless): {change}")
 
 
 def _first_failure(result: ProblemResult) -> CaseResult | None:
@@ -65,43 +65,43 @@ def _hit_a_limit(result: ProblemResult) -> bool:
     return any(case.status in ("time", "memory") for case in result.cases)
 
 
-def _full_marks(who: str, result: ProblemResult) -> Finding:
+def _full_marks(who: str, result: ProblemResult) -> Remark:
     if failed := _first_failure(result):
         why = failed.detail.message if failed.detail else ""
-        return Finding(False, f"{who} fails `{failed.name}`: {why or failed.summary}")
-    return Finding(True, f"{who} earns full marks")
+        return Remark(False, f"{who} fails `{failed.name}`: {why or failed.summary}")
+    return Remark(True, f"{who} earns full marks")
 
 
-def _caught(hint: str, result: ProblemResult) -> Finding:
+def _caught(hint: str, result: ProblemResult) -> Remark:
     name, failed = f'the mistake "{shorten(hint, 50)}"', _first_failure(result)
     given = next((case.hint for case in result.cases if case.hint), "")
     if failed is None:
-        return Finding(False, f"{name} earns full marks. Add a case that tells it from the reference.")
+        return Remark(False, f"{name} earns full marks. Add a case that tells it from the reference.")
     if given != hint:
         instead = f'the hint "{shorten(given, 50)}"' if given else f"no hint ({failed.summary})"
-        return Finding(False, f"{name} gets {instead}. Add a small case that tells it apart.")
-    return Finding(True, f"{name} is caught and gets its hint")
+        return Remark(False, f"{name} gets {instead}. Add a small case that tells it apart.")
+    return Remark(True, f"{name} is caught and gets its hint")
 
 
-def _oracle(key: Key) -> Iterator[Finding]:
-    yield from (Finding(False, warning) for warning in key.warnings)
+def _oracle(key: Key) -> Iterator[Remark]:
+    yield from (Remark(False, warning) for warning in key.warnings)
     if key.oracle and not key.warnings:
         count = sum(bool(trial.second_opinion) for trial in key.trials)
         rest = ", and is silent on the rest" * (count < len(key.trials))
-        yield Finding(bool(count) or None, f"{key.oracle} agrees on {plural(count, 'input')}{rest}")
+        yield Remark(bool(count) or None, f"{key.oracle} agrees on {plural(count, 'input')}{rest}")
 
 
-def _repeatable(key: Key, again: Key) -> Finding:
+def _repeatable(key: Key, again: Key) -> Remark:
     for first, second in zip(key.trials, again.trials, strict=True):
         if first.inputs != second.inputs or difference_of(key, first, second.expected, first.expected):
             name = key.cases[first.case].name
-            return Finding(False, f"`{name}` changes from one build to the next. Take all chance from `rng`.")
-    return Finding(True, "the key is repeatable")
+            return Remark(False, f"`{name}` changes from one build to the next. Take all chance from `rng`.")
+    return Remark(True, "the key is repeatable")
 
 
-def _room(key: Key, cramped: list[ProblemResult]) -> Finding:
+def _room(key: Key, cramped: list[ProblemResult]) -> Remark:
     limits = ", ".join(dict.fromkeys(f"{case.cpu_seconds:g} s and {case.memory_mb} MB" for case in key.cases))
     if any(map(_hit_a_limit, cramped)):
         need = f"over 1/{_ROOM} of the time or half of the memory"
-        return Finding(False, f"a right solution needs {need} ({limits}). Raise `limits`.")
-    return Finding(True, f"the limits ({limits}) leave room")
+        return Remark(False, f"a right solution needs {need} ({limits}). Raise `limits`.")
+    return Remark(True, f"the limits ({limits}) leave room")

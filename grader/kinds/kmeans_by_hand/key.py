@@ -8,9 +8,9 @@ from typing import Literal, Self
 from msgspec.structs import replace
 
 from grader.kinds import base, quiz
-from grader.kinds.kmeans_by_hand import lloyd, marking, steps, variants
+from grader.kinds.kmeans_by_hand import following, lloyd, scoring, variants
 from grader.kinds.kmeans_by_hand.lloyd import Point, Round, Task, spell
-from grader.kinds.kmeans_by_hand.reading import Step, as_rounds, read_steps
+from grader.kinds.kmeans_by_hand.reading import WrittenStep, as_rounds, read_steps
 from grader.records import CaseResult, Detail, Figure, Scatter
 from grader.text import digest, plural
 
@@ -74,11 +74,11 @@ class Key(quiz.Key, tag="kmeans-by-hand", kw_only=True):
         example = lloyd.spell_rounds([Round([a + b, c], middle + c)])
         return f"Write one block for each round, with one line for each cluster:\n{example}"
 
-    def read(self, text: str) -> list[Step]:
+    def read(self, text: str) -> list[WrittenStep]:
         return read_steps(text, self._dimensions())
 
-    def signature(self, answer: list[Step]) -> str:
-        rounds = marking.without_repeats(as_rounds(answer), self.decimals)
+    def signature(self, answer: list[WrittenStep]) -> str:
+        rounds = scoring.without_repeats(as_rounds(answer), self.decimals)
         return digest(*(self._canonical(step) for step in rounds))
 
     def solve(self, student: str) -> quiz.Solution:
@@ -88,14 +88,14 @@ class Key(quiz.Key, tag="kmeans-by-hand", kw_only=True):
         figures = [figure for at, step in enumerate(truth) for figure in _plot(f"Round {at + 1}", task, step)]
         return quiz.Solution(typed, Detail(message=typed, figures=figures), (task, truth))
 
-    def mark(self, answer: list[Step], solution: quiz.Solution) -> tuple[float, list[CaseResult]]:
+    def mark(self, answer: list[WrittenStep], solution: quiz.Solution) -> tuple[float, list[CaseResult]]:
         task, truth = solution.facts
         readings = [answer]
         first = sorted(point for group in answer[0].groups for point in group)
         if len(answer) > 1 and not answer[0].is_clusters and first == sorted(task.start):
             readings.insert(0, answer[1:])  # they began by copying the starting centres
-        runs = [marking.without_repeats(as_rounds(each), self.decimals)[: self.rounds] for each in readings]
-        marked = [(*marking.mark(task, truth, rounds), rounds) for rounds in runs]
+        runs = [scoring.without_repeats(as_rounds(each), self.decimals)[: self.rounds] for each in readings]
+        marked = [(*scoring.mark(task, truth, rounds), rounds) for rounds in runs]
         share, verdicts, rounds = max(marked, key=lambda outcome: outcome[0])
         cases = [_case(verdict) for verdict in verdicts]
         for case, verdict in zip(cases, verdicts, strict=True):
@@ -119,12 +119,12 @@ class Key(quiz.Key, tag="kmeans-by-hand", kw_only=True):
         others = [
             tuple(quiz.rounded(value, self.decimals) for value in center)
             for center in step.centers
-            if not any(steps.same_points([center], [mean], self.decimals) for mean in means)
+            if not any(following.same_points([center], [mean], self.decimals) for mean in means)
         ]
         return "; ".join(map(spell, [*lloyd.partition(step.clusters), sorted(others)]))
 
 
-def _case(verdict: marking.Verdict) -> CaseResult:
+def _case(verdict: scoring.Verdict) -> CaseResult:
     name, slip = f"round {verdict.round + 1}, {verdict.step}", verdict.slip
     if slip:
         return CaseResult(name, "wrong", summary=slip.summary, hint=slip.hint, detail=Detail(slip.message))
@@ -133,7 +133,7 @@ def _case(verdict: marking.Verdict) -> CaseResult:
 
 
 def _plot(
-    title: str, task: Task, step: Round, slip: steps.Slip | None = None, here: bool = False
+    title: str, task: Task, step: Round, slip: following.Slip | None = None, here: bool = False
 ) -> list[Figure]:
     if len(task.start[0]) > 2:
         return []

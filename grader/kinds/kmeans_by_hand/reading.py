@@ -27,7 +27,7 @@ _NOTHING = ("empty", "none", "∅")
 
 
 @dataclass
-class Step:
+class WrittenStep:
     """The clusters of one round, or its centres, which are then one to a group."""
 
     is_clusters: bool
@@ -35,12 +35,12 @@ class Step:
     names: list[str]
 
 
-def read_steps(text: str, dimensions: int) -> list[Step]:
+def read_steps(text: str, dimensions: int) -> list[WrittenStep]:
     text = _DONE.sub("", _ROUND_NUMBER.sub("", unquote(text)))
     headings = list(_HEADING.finditer(text))
     if len(headings) > MAX_STEPS:
         raise Unreadable(f"An answer may have {MAX_STEPS // 2} rounds.")
-    steps: list[Step] = []
+    steps: list[WrittenStep] = []
     for heading, end in zip(headings, [*(later.start() for later in headings[1:]), None], strict=False):
         section, is_clusters = _trim(text[heading.end() : end]), bool(heading[1])
         if _SAME.fullmatch(unquote(section)):
@@ -52,16 +52,16 @@ def read_steps(text: str, dimensions: int) -> list[Step]:
     return steps
 
 
-def as_rounds(steps: list[Step]) -> list[Round]:
+def as_rounds(steps: list[WrittenStep]) -> list[Round]:
     """Pair clusters with centres, in whichever order they were written."""
-    pairs: list[dict[bool, Step]] = []
+    pairs: list[dict[bool, WrittenStep]] = []
     for step in steps:
         if not pairs or step.is_clusters in pairs[-1]:
             pairs.append({})
         pairs[-1][step.is_clusters] = step
     rounds = []
     for pair in pairs:
-        clusters, centers = (pair.get(which, Step(which, [], [])) for which in (True, False))
+        clusters, centers = (pair.get(which, WrittenStep(which, [], [])) for which in (True, False))
         groups = centers.groups
         if centers.names and sorted(centers.names) == sorted(set(clusters.names)):
             groups = [groups[centers.names.index(name)] for name in clusters.names]
@@ -82,7 +82,7 @@ def _trim(section: str) -> str:
     return re.sub(r"\A *[|>]-?\n", "", section.rstrip(" \n,;-{"))
 
 
-def _step(value: Value, is_clusters: bool, dimensions: int) -> Step:
+def _step(value: Value, is_clusters: bool, dimensions: int) -> WrittenStep:
     if isinstance(value, Atom) and value.quoted:
         value = parse(value.text)
     value = merged(value)
@@ -95,7 +95,7 @@ def _step(value: Value, is_clusters: bool, dimensions: int) -> Step:
     groups = [_points(part, dimensions) for part in parts]
     if sum(map(len, groups)) > MAX_POINTS:
         raise Unreadable(f"A round may list {MAX_POINTS} points.")
-    return Step(is_clusters, groups if any(groups) else [], names)
+    return WrittenStep(is_clusters, groups if any(groups) else [], names)
 
 
 def read_points(text: str) -> list[Point]:

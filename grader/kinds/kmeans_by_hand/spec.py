@@ -8,12 +8,12 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from grader.kinds import base, quiz
-from grader.kinds.base import Finding
+from grader.kinds.base import Remark
 from grader.kinds.kmeans_by_hand import lloyd, variants
+from grader.kinds.kmeans_by_hand.following import HINTS
 from grader.kinds.kmeans_by_hand.key import Key
 from grader.kinds.kmeans_by_hand.lloyd import Point, Round, Task
 from grader.kinds.kmeans_by_hand.reading import read_points
-from grader.kinds.kmeans_by_hand.steps import HINTS
 from grader.submissions.typed import Unreadable, tidy
 from grader.text import plural
 
@@ -72,26 +72,26 @@ centers: (0, 5), (3, 0)
         key.sklearn_agrees = lloyd.sklearn_agrees(task, truth)
         return key
 
-    def verify(self, key: Key, context: base.Context) -> Iterator[Finding]:
+    def verify(self, key: Key, context: base.Context) -> Iterator[Remark]:
         solutions = [key.solve(student) for student in (quiz.SAMPLE_STUDENTS if key.varies else [""])]
         scope = f" in {len(solutions)} sample variants" if key.varies else ""
         full = all(key.mark_text(solution.typed, solution)[0] == 1 for solution in solutions)
-        yield Finding(full, f"the worked solution {'earns' if full else 'misses'} full marks{scope}")
+        yield Remark(full, f"the worked solution {'earns' if full else 'misses'} full marks{scope}")
         oracle = (
             {lloyd.sklearn_agrees(*each.facts) for each in solutions} if key.varies else {key.sklearn_agrees}
         )
         if None in oracle:
-            yield Finding(
+            yield Remark(
                 None,
                 "scikit-learn was not asked: a tie or an empty cluster arises, and the "
                 "question states the rule",
             )
         else:
             verdict = "ends at the same centres" if all(oracle) else "ends at other centres"
-            yield Finding(all(oracle), f"scikit-learn {verdict}{scope}")
+            yield Remark(all(oracle), f"scikit-learn {verdict}{scope}")
         hazards = [hazard for solution in solutions for hazard in _rounding_hazards(*solution.facts)]
         safe = f"rounding to {plural(key.decimals, 'decimal')} changes no cluster"
-        yield Finding(not hazards, hazards[0] if hazards else safe)
+        yield Remark(not hazards, hazards[0] if hazards else safe)
         acted = [_act_out_slips(*solution.facts) for solution in solutions]
         for name, hint in acted[0]:
             marked = [
@@ -99,11 +99,11 @@ centers: (0, 5), (3, 0)
                 for slips, solution in zip(acted, solutions, strict=True)
             ]
             if any(share == 1 for share, _ in marked):
-                yield Finding(None, f"{name} gives the right answer here, so it goes unnoticed")
+                yield Remark(None, f"{name} gives the right answer here, so it goes unnoticed")
             elif all(any(case.hint == hint for case in cases) for _, cases in marked):
-                yield Finding(True, f"{name} is caught and gets its hint{scope}")
+                yield Remark(True, f"{name} is caught and gets its hint{scope}")
             else:
-                yield Finding(None, f"{name} is caught, but looks like another slip")
+                yield Remark(None, f"{name} is caught, but looks like another slip")
 
 
 def _read(context: base.Context, name: str, text: str, most: int) -> list[list[str]]:

@@ -43,7 +43,7 @@ def same_points(typed: list[Point], exact: list[Point], decimals: int) -> bool:
     )
 
 
-class Run:
+class HandRun:
     """Where the student's own work has got to. Centres keep the numbers that they started with."""
 
     def __init__(self, task: Task) -> None:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import msgspec
 
+from grader.assignment.loading import KIT_KEY, AnyKey, load_assignment, read_config, select
 from grader.errors import UsageError
-from grader.grading.course import KIT_KEY, AnyKey, load_course, read_config, select
-from grader.grading.marking import Marked, Marker
+from grader.grading.examiner import Examiner, Findings
 from grader.kinds import code
 from grader.records import FORMAT, Result, Reveal, redact
 from grader.sandbox.host import Sandbox
@@ -26,7 +26,7 @@ class KitKey(msgspec.Struct):
 @dataclass
 class Kit:
     title: str
-    marker: Marker
+    examiner: Examiner
 
     def check(self, path: Path, sandbox: Sandbox, only: str | None = None) -> Result:
         try:
@@ -34,10 +34,12 @@ class Kit:
         except Refused as refusal:
             raise UsageError(str(refusal)) from None
         student = path.resolve().stem
-        return as_result(student, self.marker.mark(student, files, select(self.marker.ids, only), sandbox))
+        return as_result(
+            student, self.examiner.grade(student, files, select(self.examiner.ids, only), sandbox)
+        )
 
 
-def as_result(student: str, marked: Marked, reveal: Reveal = "feedback") -> Result:
+def as_result(student: str, marked: Findings, reveal: Reveal = "feedback") -> Result:
     result = Result(
         student=student,
         problems=marked.problems,
@@ -66,13 +68,13 @@ def find_config(near: Path) -> Path:
 def load_kit(config_path: Path, sandbox: Sandbox) -> Kit:
     paths = sorted(config_path.parent.glob(f"problems/*/{KIT_KEY}"))
     if not paths:
-        course = load_course(config_path)
-        keys = [key.for_students() for key in course.keys(sandbox)]
-        return Kit(course.config.title, course.marker(keys))
+        assignment = load_assignment(config_path)
+        keys = [key.for_students() for key in assignment.keys(sandbox)]
+        return Kit(assignment.config.title, assignment.examiner(keys))
     keys = [stored.key for stored in sorted(map(_read, paths), key=lambda stored: stored.position)]
     names = {name for key in keys if isinstance(key, code.Key) for name in key.names}
     data = {file.name: file.read_bytes() for path in paths for file in path.parent.glob("data/*")}
-    return Kit(read_config(config_path)[0].title, Marker(keys, [key.id for key in keys], names, data))
+    return Kit(read_config(config_path)[0].title, Examiner(keys, [key.id for key in keys], names, data))
 
 
 def _read(path: Path) -> KitKey:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import permutations
 
+from grader.kinds.kmeans_by_hand.following import AFTER_A_SLIP, HandRun, Slip, same_points
 from grader.kinds.kmeans_by_hand.lloyd import Round, Task, partition
-from grader.kinds.kmeans_by_hand.steps import AFTER_A_SLIP, Run, Slip, same_points
 
 STOPPING = "stopping"
 
@@ -43,7 +43,7 @@ def mark(task: Task, truth: list[Round], rounds: list[Round]) -> tuple[float, li
 
 
 def _verdicts(task: Task, truth: list[Round], rounds: list[Round]) -> Iterator[Verdict]:
-    run, astray, worth = Run(task), False, AFTER_A_SLIP
+    run, astray, worth = HandRun(task), False, AFTER_A_SLIP
     for position, step in enumerate(rounds):
         true = truth[position] if position < len(truth) else Round([], [])
         for name, slip, is_true in [

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.assignment.loading import Assignment, own_hash, versions
 from grader.grading import store
-from grader.grading.course import Course, own_hash, versions
-from grader.grading.marking import Marked
+from grader.grading.examiner import Findings
 from grader.grading.printed import OTHER_SHEET, load_printed, withhold_if_not_printed
 from grader.lms.attempts import LATE_IN_CANVAS
 from grader.lms.decisions import load_decisions
@@ -18,23 +18,27 @@ from grader.records import CaseResult, Flag, ProblemResult, Result, Reveal, Stat
 from grader.submissions.submission import Files, Refused, Submission
 from grader.text import digest, shorten
 
-Mark = Callable[[str, Files, list[str]], Marked]  # student, files, the ids to mark
+GradeOne = Callable[[str, Files, list[str]], Findings]  # student, files, the ids to mark
 Publish = Callable[[Result, Reveal], None]
 _GONE = Flag("not in this download", "The marks are from an earlier run.")
 
 
 class ClassRun:
-    def __init__(self, course: Course, path: Path, out: Path, ids: list[str], publish: Publish) -> None:
-        self.course, self.out, self.ids, self._publish = course, out, ids, publish
-        self.roster = course_roster(course.folder, course.config)
-        points = {id: spec.points for id, spec in course.specs.items()}
-        self.decisions = load_decisions(course.folder, course.config, course.config_file, points, self.roster)
+    def __init__(
+        self, assignment: Assignment, path: Path, out: Path, ids: list[str], publish: Publish
+    ) -> None:
+        self.assignment, self.out, self.ids, self._publish = assignment, out, ids, publish
+        self.roster = course_roster(assignment.folder, assignment.config)
+        points = {id: spec.points for id, spec in assignment.specs.items()}
+        self.decisions = load_decisions(
+            assignment.folder, assignment.config, assignment.config_file, points, self.roster
+        )
         self.submissions = find_submissions(path, self.roster)
         self.previous = {result.student: result for result in store.load_results(out)}
         self.results: dict[str, Result] = {}
-        self._printed = load_printed(course.folder)
+        self._printed = load_printed(assignment.folder)
         self._reveal = self.decisions.reveal()
-        self._stamp = digest(own_hash(), self._reveal, course.config.title)
+        self._stamp = digest(own_hash(), self._reveal, assignment.config.title)
         self._is_complete = store.completeness(out)
 
     def keep_unchanged(self) -> list[Submission]:
@@ -65,7 +69,7 @@ class ClassRun:
                 self._settle(Result(student=id), nothing)
         return changed
 
-    def grade(self, submissions: list[Submission], mark: Mark, threads: int) -> Generator[None]:
+    def grade(self, submissions: list[Submission], mark: GradeOne, threads: int) -> Generator[None]:
         """Yields as each student is done."""
         pool = ThreadPoolExecutor(threads)
         try:
@@ -98,11 +102,11 @@ class ClassRun:
             if problem.status != "fault"
             and all(flag.kind != OTHER_SHEET for flag in problem.flags)
             and (problem.spec_hash, problem.submission_hash)
-            == (self.course.hashes.get(problem.id), submission_hash)
+            == (self.assignment.hashes.get(problem.id), submission_hash)
         }
         return [id for id in self.ids if id not in current]
 
-    def _grade(self, submission: Submission, mark: Mark) -> None:
+    def _grade(self, submission: Submission, mark: GradeOne) -> None:
         old = self.previous.get(submission.student) or Result(student=submission.student)
         files, submission_hash = _read(submission)
         stale = self._stale(old, submission_hash)
@@ -110,11 +114,11 @@ class ClassRun:
             refused = [self._unmarked(id, "unreadable", str(files)) for id in stale]
             for problem in refused:
                 problem.flags = [Flag("unreadable", str(files))]
-            marked = Marked(refused, [str(files)])
+            marked = Findings(refused, [str(files)])
         else:
             marked = mark(submission.student, files, stale)
         for problem in marked.problems:
-            problem.spec_hash, problem.submission_hash = self.course.hashes[problem.id], submission_hash
+            problem.spec_hash, problem.submission_hash = self.assignment.hashes[problem.id], submission_hash
             withhold_if_not_printed(problem, submission.student, self._printed)
         kept = [problem for problem in old.problems if problem.id not in stale]
         same_files = any(
@@ -135,10 +139,12 @@ class ClassRun:
         known = {problem.id: problem for problem in result.problems}
         absent = not result.submission_hash
         why = "Nothing was handed in." if absent else "This problem has not been graded yet."
-        problems = [known.get(id) or self._unmarked(id, "ungraded", why) for id in self.course.specs]
-        problems = [_out_of(self.course.specs[problem.id].points, problem) for problem in problems]
+        problems = [known.get(id) or self._unmarked(id, "ungraded", why) for id in self.assignment.specs]
+        problems = [_out_of(self.assignment.specs[problem.id].points, problem) for problem in problems]
         flags = [*submission.flags, *(flag for problem in problems for flag in problem.flags)]
-        current = {id: (spec_hash, result.submission_hash) for id, spec_hash in self.course.hashes.items()}
+        current = {
+            id: (spec_hash, result.submission_hash) for id, spec_hash in self.assignment.hashes.items()
+        }
         if outdated := [
             p.id for p in problems if p.spec_hash and (p.spec_hash, p.submission_hash) != current[p.id]
         ]:
@@ -165,7 +171,7 @@ class ClassRun:
         self.results[result.student] = result
 
     def _unmarked(self, id: str, status: Status, why: str) -> ProblemResult:
-        spec, cases = self.course.specs[id], [CaseResult("not marked", status, summary=why)]
+        spec, cases = self.assignment.specs[id], [CaseResult("not marked", status, summary=why)]
         return ProblemResult(
             id=id,
             title=spec.title or id,

@@ -6,21 +6,21 @@ from pathlib import Path
 
 import msgspec
 
-from grader.grading.course import KIT_KEY, Course
-from grader.grading.kit import KitKey
-from grader.handouts.wheel import build_wheel, template
+from grader.assignment.loading import KIT_KEY, Assignment
+from grader.grading.self_check import KitKey
 from grader.kinds import code
 from grader.kinds.base import Key
 from grader.records import FORMAT
+from grader.release.wheel import build_wheel, template
 from grader.text import number
 
 _IMPORTS = "import numpy as np\nimport pandas as pd"
 
 
-def kit_files(course: Course, secret_keys: list[Key], git_url: str | None) -> dict[str, bytes]:
+def kit_files(assignment: Assignment, secret_keys: list[Key], git_url: str | None) -> dict[str, bytes]:
     keys = [key.for_students() for key in secret_keys]
-    title, python = course.config.title, ".".join(map(str, sys.version_info[:2]))
-    files = dict(course.data)
+    title, python = assignment.config.title, ".".join(map(str, sys.version_info[:2]))
+    files = dict(assignment.data)
     if git_url:
         requirement = f"grader @ git+{git_url.removeprefix('git+')}"
     else:
@@ -28,8 +28,8 @@ def kit_files(course: Course, secret_keys: list[Key], git_url: str | None) -> di
         files[f"tools/{name}"], requirement = wheel, f"./tools/{name}"
     for position, key in enumerate(keys):
         files[f"problems/{key.id}/{KIT_KEY}"] = msgspec.msgpack.encode(KitKey(FORMAT, position, key))
-        for name in (Path(path).name for path in course.specs[key.id].data_files()):
-            files[f"problems/{key.id}/data/{name}"] = course.data[name]
+        for name in (Path(path).name for path in assignment.specs[key.id].data_files()):
+            files[f"problems/{key.id}/data/{name}"] = assignment.data[name]
     if blanks := [question.blank for key in keys if (question := key.question(None))]:
         files["answers.yaml"] = "\n".join(blanks).encode()
     if functions := [key for key in keys if isinstance(key, code.Key)]:
@@ -45,7 +45,7 @@ def kit_files(course: Course, secret_keys: list[Key], git_url: str | None) -> di
         ".gitignore": b".venv/\n__pycache__/\n.ipynb_checkpoints/\n",
         ".gitattributes": b"*.msgpack binary\n*.whl binary\n",
     }
-    return files | course.starter_files()
+    return files | assignment.starter_files()
 
 
 def _section(key: Key) -> str:

@@ -29,7 +29,7 @@ class Row:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
 
 
-class Table:
+class Spreadsheet:
     """The separator and the header are those that show the most `known` headings, which are squashed.
 
     With no known heading, the first row stands as the header and `has_header` is false.

@@ -17,8 +17,8 @@ import msgspec
 
 from grader.config import Config
 from grader.errors import UsageError
-from grader.grading.marking import Marker
-from grader.kinds import KINDS, authors
+from grader.grading.examiner import Examiner
+from grader.kinds import KINDS, author_code
 from grader.kinds.base import Context, Key, Spec
 from grader.sandbox.host import Sandbox
 from grader.specs import SpecFile
@@ -32,7 +32,7 @@ AnyKey: Any = functools.reduce(operator.or_, (kind.Key for kind in KINDS.values(
 
 
 @dataclass
-class Course:
+class Assignment:
     folder: Path
     config: Config
     config_file: SpecFile
@@ -51,9 +51,9 @@ class Course:
         """The ids that `--only` names, in the course's order."""
         return select(list(self.specs), only)
 
-    def marker(self, keys: list[Key]) -> Marker:
+    def examiner(self, keys: list[Key]) -> Examiner:
         names = {name for spec in self.specs.values() for name in spec.graded_names()}
-        return Marker(keys, list(self.specs), names, self.data)
+        return Examiner(keys, list(self.specs), names, self.data)
 
     def context(self, id: str, sandbox: Sandbox) -> Context:
         return Context(id, self.folder / "problems" / id, self.files[id], self.config, self.data, sandbox)
@@ -109,7 +109,7 @@ class Course:
                 return key
         before = self._hash(id, [])
         key = self.specs[id].build(context)
-        opened = authors.files_opened.get(context.folder, ())
+        opened = author_code.files_opened.get(context.folder, ())
         reads = sorted(
             os.path.relpath(p, self.folder) for p in opened if not Path(p).is_relative_to(context.folder)
         )
@@ -133,7 +133,7 @@ def read_config(path: Path) -> tuple[Config, SpecFile]:
     return file.read(Config), file
 
 
-def load_course(config_path: Path) -> Course:
+def load_assignment(config_path: Path) -> Assignment:
     config, config_file = read_config(config_path)
     problems = config_path.parent / "problems"
     specs: dict[str, Spec] = {}
@@ -149,7 +149,9 @@ def load_course(config_path: Path) -> Course:
     if not specs:
         raise UsageError(f"{problems} holds no problem. Add one with `grader new ID`.")
     specs = dict(sorted(specs.items(), key=lambda item: item[1].order))
-    return Course(config_path.absolute().parent, config, config_file, specs, files, _read_data(specs, files))
+    return Assignment(
+        config_path.absolute().parent, config, config_file, specs, files, _read_data(specs, files)
+    )
 
 
 def check_id(id: str) -> None:

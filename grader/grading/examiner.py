@@ -16,39 +16,39 @@ from grader.text import shorten
 _MAY_BE_CONTAGION = ("wrong", "raised", "memory", "output", "crash")
 
 
-class Marked(Struct):
+class Findings(Struct):
     problems: list[ProblemResult]
     notes: list[str] = []
     files: list[str] = []
     isolation: str = ""
 
 
-class Marker(Struct):
+class Examiner(Struct):
     keys: list[Key]
     ids: list[str]  # of the whole course
     names: set[str]  # graded anywhere in the course, so that the same file is chosen whatever is run
     data: dict[str, bytes]
 
-    def mark(
+    def grade(
         self, student: str, files: Files, wanted: list[str], sandbox: Sandbox, isolation: str = ""
-    ) -> Marked:
+    ) -> Findings:
         """A fault of ours leaves no mark. It never leaves a zero, and never stops the class."""
         keys = [key for key in self.keys if key.id in wanted]
         try:
-            marked = self._mark(Work(student, files, self.ids, self.names), keys, sandbox)
+            marked = self._grade(Work(student, files, self.ids, self.names), keys, sandbox)
         except Exception as error:
             if sandbox.closed:
                 raise
-            marked = Marked([fault(key, error) for key in keys])
+            marked = Findings([fault(key, error) for key in keys])
         marked.isolation = isolation
         return marked
 
-    def _mark(self, work: Work, keys: list[Key], sandbox: Sandbox) -> Marked:
+    def _grade(self, work: Work, keys: list[Key], sandbox: Sandbox) -> Findings:
         from grader.kinds.code import explaining, running
 
         run = running.run_code(work, [key for key in keys if isinstance(key, code.Key)], self.data, sandbox)
         graded = [shorten(source.name) for source in explaining.graded_sources(run)]
-        marked = Marked(
+        marked = Findings(
             [_judge(key, work) for key in keys], work.unreadable + explaining.notes(work, run), graded
         )
         for position, key in enumerate(keys if run.shares_state() else []):

@@ -7,26 +7,31 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+from grader.assignment.loading import Assignment
 from grader.errors import UsageError
-from grader.grading.course import Course
-from grader.handouts.wheel import build_wheel, release, template, zipped
 from grader.lms.roster import staff_file
+from grader.release.wheel import build_wheel, release, template, zipped
 
 
-def autograder_zip(course: Course) -> bytes:
+def autograder_zip(assignment: Assignment) -> bytes:
     name, wheel = build_wheel()
     files = {
         "setup.sh": template("setup.sh", python=".".join(map(str, sys.version_info[:2]))),
         "run_autograder": template("run_autograder"),
         "requirements.txt": "\n".join([f"./{name}", *_pinned(), ""]).encode(),
-        "course/config.yaml": course.config_file.path.read_bytes(),
+        "course/config.yaml": assignment.config_file.path.read_bytes(),
         name: wheel,
     }
     roster = (
-        course.folder / course.config.roster if course.config.roster else staff_file(course.folder, "roster")
+        assignment.folder / assignment.config.roster
+        if assignment.config.roster
+        else staff_file(assignment.folder, "roster")
     )
-    for path in [*(path for id in course.specs for path in course.files_of(id)), *filter(None, [roster])]:
-        inside = Path(os.path.relpath(path, course.folder))
+    for path in [
+        *(path for id in assignment.specs for path in assignment.files_of(id)),
+        *filter(None, [roster]),
+    ]:
+        inside = Path(os.path.relpath(path, assignment.folder))
         if inside.parts[0] == "..":
             raise UsageError(
                 f"{path} is outside the course's folder, so the zip cannot hold it. Move it inside."

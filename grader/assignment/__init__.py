@@ -1,0 +1,1 @@
+"""One assignment: its config, its problems and their keys."""
