@@ -33,5 +33,10 @@ class Config(Section):
     due: Annotated[str, Meta(description="Such as 2027-03-14 23:59, in `timezone`.")] = ""
     timezone: Annotated[str, Meta(description="Such as America/New_York.")] = ""
     late: Late = field(default_factory=Late)
+    notebook: Annotated[str, Meta(description="The solved notebook that states the problems.")] = ""
+    follow_through: Annotated[bool, Meta(description="A wrong answer costs marks only once.")] = True
+    before_each_cell: Annotated[str, Meta(description="Python to run first, such as seeding.")] = ""
+    libraries: Annotated[list[str], Meta(description="Packages that students need, such as seaborn.")] = []
+    not_allowed: Annotated[list[str], Meta(description="Modules that this machine lacks on purpose.")] = []
     reveal: Reveal = "feedback"
     reveal_after_due: Reveal | None = None

@@ -6,6 +6,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.figures import Figure
+
 FORMAT = 1
 
 Status = Literal[
@@ -23,38 +25,33 @@ Status = Literal[
     "fault",  # ours, so it has no score
 ]
 NOT_FAILURES = ("passed", "unchecked", "ungraded")
+FlagKind = Literal[
+    "ambiguous",
+    "changed under override",
+    "draft",
+    "fault",
+    "fits a classmate",
+    "follow-through",
+    "late",
+    "limit",
+    "machine",
+    "missing library",
+    "no time",
+    "not in this download",
+    "not on roster",
+    "nothing to grade",
+    "other id",
+    "other sheet",
+    "outdated",
+    "resubmitted",
+    "right elsewhere",
+    "similar id",
+    "timed out",
+    "typed in",
+    "unmarked",
+    "unreadable",
+]
 Reveal = Literal["scores", "feedback", "solutions"]
-
-
-class Table(Struct, tag="table"):
-    """A window on a value, as text. A scalar is one cell with no labels."""
-
-    title: str
-    rows: list[list[str]]
-    columns: list[str] = []
-    index: list[str] = []
-    marked: list[tuple[int, int]] = []  # (row, column) of each differing cell
-    caption: str = ""  # the type and size of the whole value
-
-
-class Scatter(Struct, tag="scatter"):
-    """Points in the plane, to be drawn on equal axes."""
-
-    title: str
-    points: list[tuple[float, float]]
-    labels: list[int] = []  # each point's cluster, from 0
-    centers: list[tuple[float, float]] = []
-    ringed: list[int] = []  # positions in `points` of the misassigned ones
-    ringed_centers: list[int] = []
-    caption: str = ""
-
-
-class Picture(Struct, tag="picture"):
-    title: str
-    png: bytes
-
-
-Figure = Table | Scatter | Picture
 
 
 class Line(Struct, frozen=True):
@@ -82,12 +79,14 @@ class CaseResult(Struct):
     hint: str = ""
     oracle: str = ""  # what the second oracle makes of the answer
     detail: Detail | None = None
+    points: float | None = None  # where the cases are steps that each have points of their own
+    earned: float | None = None
 
 
 class Flag(Struct, frozen=True):
     """Something that staff should look at. Students never see one."""
 
-    kind: str  # a word or two: "ambiguous", "late", "not on roster"
+    kind: FlagKind
     message: str
 
 
@@ -101,6 +100,8 @@ class ProblemResult(Struct, kw_only=True, omit_defaults=True):
     cases: list[CaseResult] = []
     work: str = ""  # the student's code or typed answer
     defined_at: str = ""  # where that code starts
+    code: list[Line] = []  # every line that went into a code answer, in the order that they ran
+    follows: list[str] = []  # earlier problems whose wrong answers were put right to give this mark
     comment: str = ""  # by staff
     override: float | None = None  # by staff
     solution: Detail | None = None  # shown to students only under `reveal: solutions`

@@ -39,7 +39,7 @@ def load(text, problem="q", seed=SEED):
         path.write_text(textwrap.dedent(text), encoding="utf-8")
         file = SpecFile(path)
     spec = file.read_tagged(SPECS, "kind")
-    context = Context(problem, PROBLEMS, file, Config(title="Quiz", seed=seed), {}, None)
+    context = Context(problem, PROBLEMS, file, Config(title="Quiz", seed=seed), {}, None, None, {})
     key = spec.build(context)
     return spec, msgspec.msgpack.decode(msgspec.msgpack.encode(key), type=type(key)), context
 

@@ -95,7 +95,10 @@ def test_a_result_of_format_1_still_opens(tmp_path):
     small_course(tmp_path, {"bo.py": RIGHT})
     write(tmp_path, {"results/staff/ann.json": stored})
     grader("submissions", cwd=tmp_path)
-    assert result(tmp_path, "ann", staff=True)["problems"] == json.loads(stored)["problems"]
+    kept = result(tmp_path, "ann", staff=True)["problems"]
+    for case in (case for problem in kept for case in problem["cases"]):
+        assert (case.pop("points"), case.pop("earned")) == (None, None)  # added since
+    assert kept == json.loads(stored)["problems"]
     write(tmp_path, {"results/staff/ann.json": '{"format": 99}'})
     assert "newer grader" in grader("submissions", cwd=tmp_path, status=2).stderr
 

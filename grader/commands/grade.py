@@ -111,6 +111,7 @@ def _marking(
 ) -> "Iterator[tuple[GradeOne, int]]":
     """The function that marks a student, here or on a cluster, and how many threads keep it busy."""
     import grader.kinds.code.judging  # noqa: F401  (pandas loads here while it loads in the fork server)
+    from grader.grading.examiner import Examiner
     from grader.reports.terminal import say
     from grader.sandbox.probe import prove
 
@@ -119,7 +120,7 @@ def _marking(
         inside = (file for file in path.rglob("*") if file.is_file()) if path.is_dir() else iter([path])
         files = [assignment.config_file.path, *assignment.folder.glob("problems/*/solution.py"), next(inside)]
         isolation = prove(sandbox, files, unconfined)
-    examiner = assignment.examiner(assignment.keys(sandbox, run.ids))
+    examiner = Examiner.of(assignment, run.key_cache.keys(sandbox, run.ids))
     for key in examiner.keys:
         for warning in key.warnings:
             say(f"For the author of {key.id}: {warning}.", err=True, fg="yellow")

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import click
 
-from grader.assignment.loading import Assignment, load_assignment, versions
+from grader.assignment.key_cache import load_keys, versions
+from grader.assignment.loading import Assignment, load_assignment
 from grader.commands.options import config_option
 from grader.errors import GraderError
+from grader.grading.examiner import Examiner
 from grader.grading.self_check import as_result
 from grader.lms.roster import course_roster
 from grader.release.gradescope import autograder_zip
@@ -34,7 +36,7 @@ def write_zip(file: Path, config: Path) -> None:
     """Write the autograder zip to upload."""
     with Sandbox() as sandbox:
         assignment = load_assignment(config)
-        assignment.keys(sandbox)  # a bad spec stops here, and not on Gradescope
+        load_keys(assignment, sandbox)  # a bad spec stops here, and not on Gradescope
     write_files(file.parent, {file.name: autograder_zip(assignment)})
     points = sum(spec.points for spec in assignment.specs.values() if spec.__struct_config__.tag != "manual")
     say(f"Wrote {file}, worth {points:g} autograder points. It holds the solutions: keep it from students.")
@@ -45,7 +47,7 @@ def write_zip(file: Path, config: Path) -> None:
 def prepare(root: Path) -> None:
     """Build the answer key, as the image is built."""
     with Sandbox() as sandbox:
-        load_assignment(root / "source" / "course" / "config.yaml").keys(sandbox)
+        load_keys(load_assignment(root / "source" / "course" / "config.yaml"), sandbox)
 
 
 @command.command()
@@ -57,7 +59,7 @@ def run(root: Path) -> None:
     with Sandbox([source, metadata, root / "submission", root / "results"], trusted=False) as sandbox:
         assignment = load_assignment(source / "course" / "config.yaml")
         isolation = prove(sandbox, [metadata, *assignment.folder.glob("problems/*/solution.py")])
-        keys, ids = assignment.keys(sandbox), list(assignment.specs)
+        keys, ids = load_keys(assignment, sandbox), list(assignment.specs)
         student = _student(assignment, json.loads(metadata.read_bytes()))
         try:
             files = read_files(root / "submission")
@@ -66,7 +68,9 @@ def run(root: Path) -> None:
         else:
             official, visible = (
                 as_result(
-                    student, assignment.examiner(each).grade(student, files, ids, sandbox, isolation), reveal
+                    student,
+                    Examiner.of(assignment, each).grade(student, files, ids, sandbox, isolation),
+                    reveal,
                 )
                 for each, reveal in (
                     (keys, assignment.config.reveal),

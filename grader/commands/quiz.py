@@ -24,6 +24,7 @@ def command(roster: Path | None, config: Path, out: Path) -> None:
 
     ROSTER is a list of ids, a CSV file or a gradebook export. The default is the course's roster.
     """
+    from grader.assignment.key_cache import load_keys
     from grader.assignment.loading import load_assignment
     from grader.grading.printed import record_printed
     from grader.kinds import manual, quiz
@@ -41,7 +42,7 @@ def command(roster: Path | None, config: Path, out: Path) -> None:
             "There is no roster. Name a file with one id on each line: `grader quiz roster.csv`."
         )
     with Sandbox() as sandbox:
-        keys = assignment.keys(sandbox, ids)
+        keys = load_keys(assignment, sandbox, ids)
     write_sheets(out, assignment.config.title, keys, people.students)
     record_printed(assignment.folder, keys, [student.id for student in people.students])
     report = f"""\

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from grader.assignment.key_cache import load_keys
 from grader.assignment.loading import KIT_KEY, load_assignment
 from grader.commands.options import config_option
 from grader.errors import UsageError
@@ -27,7 +28,7 @@ def command(folder: Path, config: Path, git: str | None) -> None:
         raise UsageError(f"{folder} is neither empty nor an earlier kit. Name a new folder.")
     with Sandbox() as sandbox:
         assignment = load_assignment(config)
-        files = kit_files(assignment, assignment.keys(sandbox), git)
+        files = kit_files(assignment, load_keys(assignment, sandbox), git)
     # Staff may have added to the starter files, and a student may have worked in them.
     kept = [
         n for n in ("homework.py", "homework.ipynb", "answers.yaml") if _differs(folder / n, files.get(n))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from grader.assignment.key_cache import load_keys
 from grader.assignment.loading import load_assignment
 from grader.commands.options import config_option, only_option
 from grader.reports.terminal import say
@@ -21,7 +22,7 @@ def command(config: Path, only: str | None) -> None:
     failed = []
     with Sandbox() as sandbox:
         assignment = load_assignment(config)
-        keys = assignment.keys(sandbox, assignment.select(only))
+        keys = load_keys(assignment, sandbox, assignment.select(only))
         for key in keys:
             say(key.id, bold=True)
             for remark in assignment.specs[key.id].verify(key, assignment.context(key.id, sandbox)):

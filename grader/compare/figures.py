@@ -8,7 +8,7 @@ import pandas as pd
 
 from grader.compare.describe import brief, type_of
 from grader.compare.rules import Difference
-from grader.records import Figure, Picture, Scatter, Table
+from grader.figures import Figure, Picture, Scatter, Table
 
 ROWS, COLUMNS, POINTS, PIXELS = 10, 8, 300, 240
 _TITLES = ("Expected", "Yours")

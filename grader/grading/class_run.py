@@ -6,7 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.assignment.loading import Assignment, own_hash, versions
+from grader.assignment.key_cache import KeyCache, own_hash, versions
+from grader.assignment.loading import Assignment
 from grader.grading import store
 from grader.grading.examiner import Findings
 from grader.grading.printed import OTHER_SHEET, load_printed, withhold_if_not_printed
@@ -28,6 +29,7 @@ class ClassRun:
         self, assignment: Assignment, path: Path, out: Path, ids: list[str], publish: Publish
     ) -> None:
         self.assignment, self.out, self.ids, self._publish = assignment, out, ids, publish
+        self.key_cache = KeyCache(assignment)
         self.roster = course_roster(assignment.folder, assignment.config)
         points = {id: spec.points for id, spec in assignment.specs.items()}
         self.decisions = load_decisions(
@@ -102,7 +104,7 @@ class ClassRun:
             if problem.status != "fault"
             and all(flag.kind != OTHER_SHEET for flag in problem.flags)
             and (problem.spec_hash, problem.submission_hash)
-            == (self.assignment.hashes.get(problem.id), submission_hash)
+            == (self.key_cache.hashes.get(problem.id), submission_hash)
         }
         return [id for id in self.ids if id not in current]
 
@@ -118,7 +120,7 @@ class ClassRun:
         else:
             marked = mark(submission.student, files, stale)
         for problem in marked.problems:
-            problem.spec_hash, problem.submission_hash = self.assignment.hashes[problem.id], submission_hash
+            problem.spec_hash, problem.submission_hash = self.key_cache.hashes[problem.id], submission_hash
             withhold_if_not_printed(problem, submission.student, self._printed)
         kept = [problem for problem in old.problems if problem.id not in stale]
         same_files = any(
@@ -142,9 +144,7 @@ class ClassRun:
         problems = [known.get(id) or self._unmarked(id, "ungraded", why) for id in self.assignment.specs]
         problems = [_out_of(self.assignment.specs[problem.id].points, problem) for problem in problems]
         flags = [*submission.flags, *(flag for problem in problems for flag in problem.flags)]
-        current = {
-            id: (spec_hash, result.submission_hash) for id, spec_hash in self.assignment.hashes.items()
-        }
+        current = {id: (spec_hash, result.submission_hash) for id, spec_hash in self.key_cache.hashes.items()}
         if outdated := [
             p.id for p in problems if p.spec_hash and (p.spec_hash, p.submission_hash) != current[p.id]
         ]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from grader.assignment.loading import own_hash, versions
+from grader.assignment.key_cache import own_hash, versions
 from grader.errors import GraderError, UsageError
 from grader.grading.class_run import GradeOne
 from grader.grading.examiner import Examiner, Findings

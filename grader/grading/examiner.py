@@ -1,9 +1,11 @@
 """From one student's files to their marks. A class, a self-check and a cluster worker all come here."""
 
 import traceback
+from typing import Self
 
 from msgspec import Struct
 
+from grader.assignment.loading import Assignment
 from grader.errors import GraderError
 from grader.kinds import code
 from grader.kinds.base import Key
@@ -28,6 +30,11 @@ class Examiner(Struct):
     ids: list[str]  # of the whole course
     names: set[str]  # graded anywhere in the course, so that the same file is chosen whatever is run
     data: dict[str, bytes]
+
+    @classmethod
+    def of(cls, assignment: Assignment, keys: list[Key]) -> Self:
+        names = {name for spec in assignment.specs.values() for name in spec.graded_names()}
+        return cls(keys, list(assignment.specs), names, assignment.data)
 
     def grade(
         self, student: str, files: Files, wanted: list[str], sandbox: Sandbox, isolation: str = ""

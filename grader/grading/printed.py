@@ -8,11 +8,11 @@ import msgspec
 from grader.errors import UsageError
 from grader.kinds import quiz
 from grader.kinds.base import Key
-from grader.records import CaseResult, Flag, ProblemResult
+from grader.records import CaseResult, Flag, FlagKind, ProblemResult
 from grader.text import write_atomically
 
 FILE = "printed.json"  # beside config.yaml
-OTHER_SHEET = "other sheet"
+OTHER_SHEET: FlagKind = "other sheet"
 Printed = dict[str, dict[str, str]]  # by problem, then student: the signature of the right answer
 
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import msgspec
 
-from grader.assignment.loading import KIT_KEY, AnyKey, load_assignment, read_config, select
+from grader.assignment.key_cache import load_keys
+from grader.assignment.loading import KIT_KEY, load_assignment, read_config, select
 from grader.errors import UsageError
 from grader.grading.examiner import Examiner, Findings
-from grader.kinds import code
+from grader.kinds import AnyKey, code
 from grader.records import FORMAT, Result, Reveal, redact
 from grader.sandbox.host import Sandbox
 from grader.submissions.files import read_files
@@ -69,8 +70,8 @@ def load_kit(config_path: Path, sandbox: Sandbox) -> Kit:
     paths = sorted(config_path.parent.glob(f"problems/*/{KIT_KEY}"))
     if not paths:
         assignment = load_assignment(config_path)
-        keys = [key.for_students() for key in assignment.keys(sandbox)]
-        return Kit(assignment.config.title, assignment.examiner(keys))
+        keys = [key.for_students() for key in load_keys(assignment, sandbox)]
+        return Kit(assignment.config.title, Examiner.of(assignment, keys))
     keys = [stored.key for stored in sorted(map(_read, paths), key=lambda stored: stored.position)]
     names = {name for key in keys if isinstance(key, code.Key) for name in key.names}
     data = {file.name: file.read_bytes() for path in paths for file in path.parent.glob("data/*")}

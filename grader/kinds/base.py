@@ -5,17 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
 
 from msgspec import Meta, Struct
 
 from grader.config import Config
-from grader.records import CaseResult, Detail, Figure, ProblemResult, Status
+from grader.figures import Figure
+from grader.records import CaseResult, Detail, ProblemResult, Status
 from grader.specs import Section, SpecFile
 
 if TYPE_CHECKING:
     from grader.sandbox.host import Sandbox
     from grader.submissions.work import Work
+
+
+class Reference(NamedTuple):
+    """The author's solution: a script, or a notebook."""
+
+    name: str
+    content: bytes
 
 
 @dataclass
@@ -28,6 +36,8 @@ class Context:
     config: Config
     data: dict[str, bytes]  # the course's data files, by name
     sandbox: Sandbox
+    reference: Reference | None
+    handout: dict[str, bytes]  # the files that students start from
 
 
 class Remark(Struct):

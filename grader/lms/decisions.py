@@ -12,7 +12,7 @@ from grader.config import Config
 from grader.errors import UsageError
 from grader.lms.attempts import LATE_IN_CANVAS
 from grader.lms.deadlines import Deadline, read_deadline
-from grader.lms.marks import WHOLE, Field, GradeOne, read_marks
+from grader.lms.marks import WHOLE, Field, Mark, read_marks
 from grader.lms.roster import SIMILAR_ID, Roster, loose_id, staff_file
 from grader.records import Flag, ProblemResult, Result, Reveal
 from grader.specs import SpecFile
@@ -30,7 +30,7 @@ class Decisions:
     points: dict[str, float]
     deadline: Deadline
     path: Path
-    marks: dict[str, list[GradeOne]]  # by the student's loose id
+    marks: dict[str, list[Mark]]  # by the student's loose id
     enrolled: set[str]
 
     def apply(self, result: Result, previous: Result | None) -> Result:
@@ -79,7 +79,7 @@ class Decisions:
             messages.append(f"No submission has a time, so none is late. Put late ones in {self.path}.")
         return messages
 
-    def _marks_for(self, result: Result) -> list[GradeOne]:
+    def _marks_for(self, result: Result) -> list[Mark]:
         """An alias counts only as it is written, and a bare number never: it may be another student's id."""
         if not self.marks:
             return []
@@ -153,7 +153,7 @@ def load_decisions(
     deadline = read_deadline(config, config_file)
     path = staff_file(folder, "marks")
     marks = defaultdict(list)
-    seen: dict[tuple[str, str, Field], GradeOne] = {}
+    seen: dict[tuple[str, str, Field], Mark] = {}
     for mark in read_marks(path, points, deadline) if path else []:
         where = f"{path}, line {mark.line}"
         found = roster.with_id(mark.student) or roster.with_name(mark.student) if roster else []

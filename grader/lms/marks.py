@@ -24,7 +24,7 @@ _KNOWN = {heading for headings in _HEADINGS.values() for heading in headings}
 _FOR_STAFF = {"name", "note", "notes", "marker", "answer"}
 
 
-class GradeOne(NamedTuple):
+class Mark(NamedTuple):
     """One filled-in cell."""
 
     line: int
@@ -34,7 +34,7 @@ class GradeOne(NamedTuple):
     value: float | str | datetime
 
 
-def read_marks(path: Path, points: dict[str, float], deadline: Deadline) -> list[GradeOne]:
+def read_marks(path: Path, points: dict[str, float], deadline: Deadline) -> list[Mark]:
     table = Spreadsheet(path, _KNOWN)
     if not table.header.cells:
         return []
@@ -42,7 +42,7 @@ def read_marks(path: Path, points: dict[str, float], deadline: Deadline) -> list
     if columns["student"] is None:
         raise table.error(table.header, f"the header is missing. Start with `{','.join(_HEADINGS)}`.")
     read = {*columns.values(), *(i for i, heading in enumerate(table.headings) if heading in _FOR_STAFF)}
-    marks: list[GradeOne] = []
+    marks: list[Mark] = []
     for row in table.rows:
         if unread := [i for i, cell in enumerate(row.cells) if cell and i not in read]:
             raise table.error(row, _unread_cell(table, row, unread[0]))
@@ -63,9 +63,7 @@ def _unread_cell(table: Spreadsheet, row: Row, column: int) -> str:
     )
 
 
-def _marks(
-    row: Row, cells: dict[str, str], points: dict[str, float], deadline: Deadline
-) -> Iterator[GradeOne]:
+def _marks(row: Row, cells: dict[str, str], points: dict[str, float], deadline: Deadline) -> Iterator[Mark]:
     student, typed = cells.pop("student"), cells.pop("problem")
     if not any(cells.values()):
         return
@@ -78,14 +76,14 @@ def _marks(
         if cells["comment"].isdigit():
             raise ValueError(f"the comment is only `{cells['comment'][:20]}`. Write decimals with a point.")
         most = points[problem] if problem else sum(points.values())
-        yield GradeOne(row.line, student, problem, "score", _score(cells["score"], round(most, 4)))
+        yield Mark(row.line, student, problem, "score", _score(cells["score"], round(most, 4)))
     if cells["comment"]:
-        yield GradeOne(row.line, student, problem, "comment", cells["comment"].replace("\r\n", "\n"))
+        yield Mark(row.line, student, problem, "comment", cells["comment"].replace("\r\n", "\n"))
     times: tuple[Field, ...] = ("due", "submitted")
     for field in times:
         try:
             if cells[field]:
-                yield GradeOne(row.line, student, WHOLE, field, deadline.read_time(cells[field]))
+                yield Mark(row.line, student, WHOLE, field, deadline.read_time(cells[field]))
         except ValueError as error:
             raise ValueError(f"`{shorten(cells[field], 40)}` under `{field}` {error}") from None
 

@@ -7,6 +7,7 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+from grader.assignment.key_cache import files_needed
 from grader.assignment.loading import Assignment
 from grader.errors import UsageError
 from grader.lms.roster import staff_file
@@ -28,7 +29,7 @@ def autograder_zip(assignment: Assignment) -> bytes:
         else staff_file(assignment.folder, "roster")
     )
     for path in [
-        *(path for id in assignment.specs for path in assignment.files_of(id)),
+        *(path for id in assignment.specs for path in files_needed(assignment, id)),
         *filter(None, [roster]),
     ]:
         inside = Path(os.path.relpath(path, assignment.folder))

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from grader.records import Scatter
+from grader.figures import Scatter
 
 Point = tuple[float, float]
 

@@ -7,7 +7,8 @@ from itertools import zip_longest
 
 import click
 
-from grader.records import CaseResult, Detail, ProblemResult, Result, Table, checked, failures, passes
+from grader.figures import Table
+from grader.records import CaseResult, Detail, ProblemResult, Result, checked, failures, passes
 from grader.text import number, plural, printable, shorten
 
 _MOST_ROWS = 40

@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grader import wire
+from grader.inputs import pack
 from grader.sandbox import child, confine, steps, watch
 from grader.sandbox.protocol import Step
 
@@ -118,7 +118,7 @@ def _prepare(request: dict[str, Any]) -> None:
 def _warm_up() -> None:
     """pandas caches and Python specialises on first use, which every child would otherwise pay for."""
     table = pd.DataFrame({"x": [1, 2], "y": [3, 4]}, index=[7, 5])
-    inputs = wire.encode({"table": table, "points": np.eye(2)})
+    inputs = pack({"table": table, "points": np.eye(2)})
     step = Step("", compile(_EXERCISE, "", "eval"), 0, 0, inputs, max_bytes=10_000)
     for _ in range(20):
         steps.perform(step, {})

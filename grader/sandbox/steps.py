@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from grader import wire
-from grader.sandbox import drawings, watch
+from grader.inputs import unpack
+from grader.plots import reading
+from grader.sandbox import watch
 from grader.sandbox.protocol import Outcome, Step
 from grader.text import shorten
 
@@ -53,20 +55,20 @@ def _call(step: Step, encoded: bytes, namespace: dict[str, Any], outcome: Outcom
         scope[name] = namespace[name]
     if step.prelude:
         exec(step.prelude, scope)
-    inputs = wire.decode(encoded)
+    inputs = unpack(encoded)
     scope.update(inputs)
     seed()
     watch.seen.clear()  # of our own calls
-    value = drawings.drawn_by(lambda: eval(step.code, scope)) if step.plot else eval(step.code, scope)
+    value = reading.drawn_by(lambda: eval(step.code, scope)) if step.plot else eval(step.code, scope)
     outcome.calls = sorted(watch.seen)
     try:
-        outcome.value = wire.encode(drawings.as_data(value))
+        outcome.value = wire.encode(reading.as_data(value))
     except (wire.WireError, MemoryError) as error:
         outcome.status, outcome.message = "output", str(error) or "the returned value is too large"
     if len(outcome.value) > step.max_bytes:
         outcome.message = f"the returned value is too large ({len(outcome.value):,} bytes)"
         outcome.status, outcome.value = "output", b""
-    if step.watch_inputs and (after := wire.encode(inputs)) != encoded:
+    if step.watch_inputs and (after := wire.encode(inputs)) != wire.encode(unpack(encoded)):
         outcome.inputs_after = after if len(after) <= len(encoded) + step.max_bytes else wire.encode({})
 
 

@@ -1,14 +1,13 @@
 """Building the key: the outputs of the reference and of known mistakes, run as any submission is."""
 
 import re
-from typing import Any
 
-import numpy as np
 from msgspec.structs import replace
 
 from grader import wire
 from grader.compare import numbers
-from grader.compare.describe import brief
+from grader.compare.reference import rules_for
+from grader.inputs import unpack
 from grader.kinds.base import Context
 from grader.kinds.code import explaining, hints
 from grader.kinds.code.comparing import agrees_with_oracle, difference_of
@@ -16,6 +15,7 @@ from grader.kinds.code.drafting import Draft
 from grader.kinds.code.key import Case, Key, Trial
 from grader.kinds.code.running import run_code, run_of
 from grader.kinds.code.spec import Spec
+from grader.plots import reference as plots
 from grader.records import CaseResult, Detail
 from grader.sandbox.protocol import Outcome
 from grader.submissions.sources import parse
@@ -50,7 +50,9 @@ def _add_reference(draft: Draft, key: Key) -> None:
         if outcome.status != "returned" or case.raises:
             raise draft.error(f"on `{case.name}`, the reference {_trouble(outcome, case, key, work)}", *at)
         with draft.blaming(*at, "call"):
-            _check_reference(wire.decode(outcome.value), case)
+            if plots.is_drawing(value := wire.decode(outcome.value)):
+                outcome.value = wire.encode(plots.required(value, key.solution))
+            case.rules = rules_for(value, case.rules, key.solution)
         trial.expected = outcome.value
         if case.rules.atol is None and numbers.may_be_noise(wire.decode(outcome.value), trial.scale):
             fix = "Say which: `compare: {atol: 0}` if it is real, `{atol: 1e-9}` if not"
@@ -78,7 +80,7 @@ def _add_second_opinions(draft: Draft, key: Key) -> None:
         if case.call or case.raises or draft.spec.oracle is None:
             continue
         with draft.blaming("oracle"):
-            opinion = draft.evaluate(f"_ = ({draft.spec.oracle.call}\n)", 0, wire.decode(trial.inputs))["_"]
+            opinion = draft.evaluate(f"_ = ({draft.spec.oracle.call}\n)", 0, unpack(trial.inputs))["_"]
             if opinion is None:
                 continue
             if agrees_with_oracle(key, trial, trial.expected, encoded := wire.encode(opinion, strict=True)):
@@ -129,15 +131,3 @@ def _trouble(outcome: Outcome, case: Case, key: Key, work: Work) -> str:
     text = " ".join([what, *(f"at {line.where}" for line in detail.traceback[-1:]), detail.message.strip()])
     unlisted = re.search("FileNotFoundError|PermissionError", text)
     return text.strip() + (" (list the files that it reads under `data:`)" if unlisted else "")
-
-
-def _check_reference(value: Any, case: Case) -> None:
-    wire.encode(value, strict=True)
-    if case.rules.method == "plot" and not value["<axes>"]:
-        raise ValueError("the reference draws nothing")
-    if case.rules.method == "clustering" and not {1, 2} <= {np.ndim(item) for item in value}:
-        raise ValueError(
-            f"a clustering holds 2-D centres and 1-D labels, and the reference gave {brief(value)}"
-        )
-    if case.rules.method in ("unordered", "labels"):
-        len(value)

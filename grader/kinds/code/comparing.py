@@ -6,6 +6,7 @@ from grader import wire
 from grader.compare.describe import type_of
 from grader.compare.rules import Criteria, Difference, Rules, compare
 from grader.compare.values import wrong_type
+from grader.inputs import unpack
 from grader.kinds.code.key import Key, Trial
 from grader.text import shorten
 
@@ -24,7 +25,7 @@ def difference_of(key: Key, trial: Trial, actual: bytes, expected: bytes) -> Dif
     if not rules.function:
         return compare(value, wanted, Criteria(rules, trial.scale))
     try:
-        answer = key.comparisons[rules.function](value, wanted, wire.decode(trial.inputs))
+        answer = key.comparisons[rules.function](value, wanted, unpack(trial.inputs))
         if answer is None or (not isinstance(answer, str) and answer):
             return None
     except (AssertionError, OverflowError) as error:

@@ -15,6 +15,7 @@ import pandas as pd
 from grader import wire
 from grader.compare.describe import as_code
 from grader.errors import UsageError
+from grader.inputs import pack
 from grader.kinds.author_code import names_in, run_given
 from grader.kinds.base import Context
 from grader.kinds.code.key import Case, Key, Trial
@@ -28,10 +29,9 @@ _PASTEABLE = 4000  # bytes of input that are still worth printing as code
 
 
 def solution_of(context: Context) -> str:
-    path = context.folder / "solution.py"
-    if not path.is_file():
+    if context.reference is None:
         raise context.file.error("solution.py is missing. Put the reference solution beside this file.")
-    return decode(path.read_bytes())
+    return decode(context.reference.content)
 
 
 class Draft:
@@ -140,7 +140,7 @@ class Draft:
             with self.blaming("cases", position, "given"):
                 variables = self.evaluate(case.given, seed)
                 inputs = {name: variables[name] for name in names}
-                encoded = wire.encode(inputs, strict=True)
+                encoded = pack(inputs)
             as_typed = stands_alone or len(encoded) > _PASTEABLE
             lines = [f"{name} = {as_code(value)}" for name, value in inputs.items()] if not as_typed else []
             trial = Trial(

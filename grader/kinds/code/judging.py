@@ -7,12 +7,14 @@ from msgspec import Struct, msgpack
 from grader import wire
 from grader.compare.figures import figures
 from grader.compare.rules import Criteria, Difference, Rules, compare
+from grader.figures import Figure
+from grader.inputs import unpack
 from grader.kinds.code import explaining, library_calls
 from grader.kinds.code.comparing import BrokenComparison, agrees_with_oracle, difference_of
 from grader.kinds.code.hints import best_hint
 from grader.kinds.code.key import Key, Trial
 from grader.kinds.code.running import run_of
-from grader.records import NOT_FAILURES, CaseResult, Detail, Figure, Flag, ProblemResult, Status
+from grader.records import NOT_FAILURES, CaseResult, Detail, Flag, ProblemResult, Status
 from grader.sandbox.protocol import Outcome
 from grader.submissions.work import Work
 from grader.text import digest, shorten
@@ -66,10 +68,15 @@ def judge(key: Key, work: Work) -> ProblemResult:
     statuses = [case.status for case in cases]
     passed = sum(case.weight for case, status in zip(key.cases, statuses, strict=True) if status == "passed")
     flags = explaining.ambiguity(key, run)
-    for status, kind in (("time", "timed out"), ("fault", "fault")):
+    for status in ("time", "fault"):
         if status in statuses:
             verdict = verdicts[statuses.index(status)]
-            flags.append(Flag(kind, f"{key.id}: {verdict.message or verdict.summary}"))
+            flags.append(
+                Flag(
+                    "fault" if status == "fault" else "timed out",
+                    f"{key.id}: {verdict.message or verdict.summary}",
+                )
+            )
     problem = key.result(
         None if "fault" in statuses else passed / sum(case.weight for case in key.cases),
         cases,
@@ -131,7 +138,7 @@ def _judge_trial(key: Key, trial: Trial, outcome: Outcome) -> Verdict:
         return Verdict("fault", "the problem's own comparison failed, so staff will mark this", str(error))
     if difference is None:
         return Verdict(oracle=oracle)
-    shown = figures(difference, wire.decode(trial.inputs))
+    shown = figures(difference, unpack(trial.inputs))
     return Verdict("wrong", difference.kind, difference.message, shown, oracle=oracle)
 
 
@@ -150,7 +157,7 @@ def _second_opinion(key: Key, trial: Trial, value: bytes, difference: Difference
 def _changed_input(key: Key, trial: Trial, outcome: Outcome) -> Difference | None:
     if not outcome.inputs_after:
         return None
-    before, after = wire.decode(trial.inputs), wire.decode(outcome.inputs_after)
+    before, after = unpack(trial.inputs), wire.decode(outcome.inputs_after)
     for name in key.unchanged:
         found = after.get(name) if isinstance(after, dict) else None
         if name in before and (difference := compare(found, before[name], Criteria(Rules(rtol=0, atol=0)))):

@@ -7,6 +7,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from grader import wire
 from grader.kinds.base import Context, Remark
 from grader.kinds.code.building import attempt, build
 from grader.kinds.code.comparing import difference_of
@@ -14,6 +15,7 @@ from grader.kinds.code.drafting import solution_of
 from grader.kinds.code.key import Key
 from grader.kinds.code.mutants import mutants
 from grader.kinds.code.spec import Spec
+from grader.plots import reference as plots
 from grader.records import CaseResult, ProblemResult
 from grader.text import plural, shorten
 
@@ -31,6 +33,9 @@ def verify(spec: Spec, key: Key, context: Context) -> Iterator[Remark]:
     reference = mark(solution)
     seconds = time.perf_counter() - started
     yield Remark(True, f"students must define {', '.join(key.names)}")
+    for value in (wire.decode(trial.expected) for trial in key.trials[:1] if trial.expected):
+        if plots.is_drawing(value):
+            yield from (Remark(True, line) for line in plots.in_words(value))
     yield _full_marks("the reference", reference)
     with ThreadPoolExecutor(3) as pool:
         rights = [solution, *(f"{solution}\n{code}" for code in spec.alternatives)]

@@ -7,11 +7,12 @@ from typing import Literal, Self
 
 from msgspec.structs import replace
 
+from grader.figures import Figure, Scatter
 from grader.kinds import base, quiz
 from grader.kinds.kmeans_by_hand import following, lloyd, scoring, variants
 from grader.kinds.kmeans_by_hand.lloyd import Point, Round, Task, spell
 from grader.kinds.kmeans_by_hand.reading import WrittenStep, as_rounds, read_steps
-from grader.records import CaseResult, Detail, Figure, Scatter
+from grader.records import CaseResult, Detail
 from grader.text import digest, plural
 
 _TIES = {
