@@ -96,7 +96,7 @@ def test_a_result_of_format_1_still_opens(tmp_path):
     write(tmp_path, {"results/staff/ann.json": stored})
     grader("submissions", cwd=tmp_path)
     kept = result(tmp_path, "ann", staff=True)["problems"]
-    for case in (case for problem in kept for case in problem["cases"]):
+    for case in (case for each in kept for case in each["cases"]):
         assert (case.pop("points"), case.pop("earned")) == (None, None)  # added since
     assert kept == json.loads(stored)["problems"]
     write(tmp_path, {"results/staff/ann.json": '{"format": 99}'})
