@@ -16,7 +16,7 @@ from grader.lms.downloads import find_submissions
 from grader.lms.roster import Roster, Student
 from grader.submissions import archives, files
 from grader.submissions.files import read_files
-from grader.submissions.submission import Refused
+from grader.submissions.submission import LEFT_OUT, Refused
 
 
 def zipped(members, method=zipfile.ZIP_DEFLATED):
@@ -171,12 +171,11 @@ def test_times_come_from_the_lms_and_never_from_files(tmp_path, layout, time):
 
 
 def test_plain_files_with_one_stem_are_one_submission(tmp_path):
-    names = ["alice.py", "alice.ipynb", "j.doe/hw.py", "erin.yaml", "frank.pdf", "README.md", ".gitkeep"]
+    names = ["alice.py", "alice.ipynb", "j.doe/hw.py", "erin.yaml", "README.md", ".gitkeep"]
     write(tmp_path, dict.fromkeys(names, "x"))
     assert {student: list(read) for student, read in contents(tmp_path).items()} == {
         "alice": ["alice.ipynb", "alice.py"],
         "erin": ["erin.yaml"],
-        "frank": ["frank.pdf"],
         "j.doe": ["hw.py"],
     }
     assert contents(tmp_path / "alice.py") == {"alice": {"alice.py": b"x"}}
@@ -275,7 +274,12 @@ def test_big_or_broken_data_does_not_cost_the_grade(tmp_path):
     table = zipped({"table.csv": "1,2"})
     write(tmp_path, {"hw.py": "x", "table.zip": table, "broken.zip": "PK", "talk.mp4": ""})
     os.truncate(tmp_path / "talk.mp4", files.MAX_DATA_BYTES + 1)
-    assert read_files(tmp_path) == {"broken.zip": b"PK", "hw.py": b"x", "table.zip": table}
+    assert read_files(tmp_path) == {
+        "broken.zip": b"PK",
+        "hw.py": b"x",
+        "table.zip": table,
+        "talk.mp4": LEFT_OUT,
+    }
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and FIFOs")

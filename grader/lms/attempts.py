@@ -10,7 +10,8 @@ from grader.lms.layouts import Label
 from grader.lms.roster import Student
 from grader.records import Flag
 from grader.submissions.archives import Entry, contents
-from grader.submissions.files import CODE, read_entries
+from grader.submissions.files import read_entries
+from grader.submissions.sources import is_code
 from grader.submissions.submission import Files, Refused, Submission
 
 LATE_IN_CANVAS = Flag("late", "Canvas marks this work as late.")
@@ -36,7 +37,9 @@ def assemble(student: Student, uploads: list[Upload]) -> Submission:
     addresses = [upload.label.feedback for attempt in attempts for upload in attempt if upload.label.feedback]
     aliases = [alias for alias in dict.fromkeys([*student.aliases, *addresses[:1]]) if alias != student.id]
     submitted_at = latest.label.time or student.submitted_at
-    return Submission(student.id, partial(_read, attempts), student.name, aliases, submitted_at, flags)
+    read = partial(_read, attempts)
+    path = addresses[0] if addresses else ""
+    return Submission(student.id, read, student.name, aliases, submitted_at, flags, feedback_path=path)
 
 
 def _attempts(uploads: list[Upload]) -> list[list[Upload]]:
@@ -61,7 +64,7 @@ def _read(attempts: list[list[Upload]]) -> Files:
     for attempt in attempts:
         later = {entry.name for entry in entries}
         entries += [entry for entry in _entries(attempt) if entry.name not in later]
-        has_code = any(entry.children or entry.suffix in (*CODE, ".zip") for entry in entries)
+        has_code = any(entry.children or entry.is_zip or is_code(entry.name) for entry in entries)
         if has_code:
             break
     if not entries:

@@ -27,6 +27,9 @@ class Student(Struct):
     name: str = ""
     aliases: list[str] = []
     submitted_at: datetime | None = None  # Moodle's worksheet has it, and its download does not
+    section: str = ""
+    group: str = ""
+    extension: datetime | None = None  # from Moodle's worksheet
 
 
 class Roster:

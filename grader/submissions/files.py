@@ -1,20 +1,21 @@
 """One student's file, folder or zip as `Files`: unpacked, without junk, and within limits.
 
-Code and answers are read whole or refused. Any other file is data, and is left out when there is no room.
+Code and answers are read whole or refused. Any other file is data, and only its name is kept when there is
+no room for it.
 """
 
 import os
 import re
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from grader.submissions.archives import MAX_ZIP_IN_ZIP, MB, Entry, contents, entry_at
-from grader.submissions.submission import Files, Refused
+from grader.submissions.sources import is_code
+from grader.submissions.submission import LEFT_OUT, Files, Refused
 from grader.text import shorten
 
-CODE = (".py", ".ipynb")
-WORK = (*CODE, ".yaml", ".yml")
 MAX_WORK_BYTES = 200 * MB
 MAX_WORK_FILES = 1_000
 MAX_DATA_BYTES = 50 * MB
@@ -31,6 +32,19 @@ _ENVIRONMENT = _ENVIRONMENT_MARKS | {
     *("bin", "dlls", "etc", "include", "lib", "lib64", "library", "man", "pkgs", "scripts", "share", "tools")
 }
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".tar.gz")
+_OTHER_NOTEBOOKS = {
+    ".qmd": "a Quarto document",
+    ".rmd": "an R Markdown document",
+    ".jmd": "a Weave document",
+    ".pmd": "a Pweave document",
+    ".myst": "a MyST notebook",
+    ".dbc": "a Databricks archive",
+    ".zpln": "a Zeppelin notebook",
+    ".deepnote": "a Deepnote project",
+}
+_ANSWERS = re.compile(r".*\.ya?ml(\.txt)?|.*answers[^.]*(\.txt|\.json)?", re.I)
+# Settings of the kit and of other tools, which lie beside work but hold none.
+_SETTINGS = re.compile(r"(config|problem|environment|_quarto|_config|_toc)\.ya?ml", re.I)
 _UNSAFE = re.compile(
     r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]|[ .]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I
 )
@@ -48,23 +62,33 @@ def read_entries(entries: list[Entry]) -> Files:
     """Read `entries` as if they were all that one folder held."""
     walk = _Walk()
     found = walk.folder("", entries, depth=0, zip_depth=0)
-    if walk.obstacle and not _holds(found, CODE):
+    if walk.obstacle and not _holds(found, is_code):
         raise walk.obstacle
-    work = [(parts, entry) for parts, entry in found if entry.suffix in WORK]
+    if not _holds(found, is_work):
+        raise _nothing_to_grade(found)
+    work = [(parts, entry) for parts, entry in found if is_work(entry.name)]
     if len(work) > MAX_WORK_FILES:
         raise Refused(f"There are over {MAX_WORK_FILES:,} code files. Hand in only your own work.")
     if sum(entry.size for _, entry in work) > MAX_WORK_BYTES:
         raise Refused(
             f"The code and notebooks come to over {MAX_WORK_BYTES // MB} MB. Clear the notebooks' outputs."
         )
-    files = {parts: entry.read() for parts, entry in work if entry.read}
+    files = {parts: LEFT_OUT for parts, _ in found}
+    files |= {parts: entry.read() for parts, entry in work if entry.read}
     for parts, entry in _data_that_fits(found):
         with suppress(Refused):
             files[parts] = entry.read() if entry.read else b""
-    if not files:
-        raise Refused("There is no .py, .ipynb or .yaml file in this submission.")
     wrappers = _wrappers(list(files))
     return {"/".join(parts[wrappers:]): files[parts] for parts in sorted(files)}
+
+
+def is_work(name: str) -> bool:
+    """Whether a file can hold code or typed answers."""
+    return is_code(name) or is_answers(name)
+
+
+def is_answers(name: str) -> bool:
+    return bool(_ANSWERS.fullmatch(name)) and not _SETTINGS.fullmatch(name)
 
 
 def without_junk(entries: list[Entry]) -> list[Entry]:
@@ -113,6 +137,11 @@ class _Walk:
                 raise Refused(f"{shorten(entry.name)} is a link or a device. Hand in the file itself.")
             if entry.name.lower().endswith(_OTHER_ARCHIVES):
                 raise Refused(f"{shorten(entry.name)} cannot be unpacked. Hand in a .zip, or the files.")
+            if kind := _OTHER_NOTEBOOKS.get(entry.suffix):
+                raise Refused(
+                    f"{shorten(entry.name)} is {kind}, which cannot be graded. "
+                    "Convert it to a Jupyter notebook, and hand in the .ipynb file."
+                )
         except Refused as refusal:
             if self._entries > MAX_ENTRIES:
                 raise
@@ -131,7 +160,7 @@ class _Walk:
         entries = contents(entry)
         self._zip_members += sum(child.members for child in entries)  # an open zip keeps even junk in memory
         found = self.folder(entry.stem, entries, depth + 1, zip_depth + 1)
-        if not _holds(found, WORK):
+        if not _holds(found, is_work):
             return []
         wrappers = _wrappers([parts for parts, _ in found])
         return [(parts[wrappers:], file) for parts, file in found]
@@ -145,13 +174,19 @@ def _is_the_graders(parent: str, name: str, children: list[Entry]) -> bool:
     return name == "results" and "grades.csv" in names
 
 
-def _holds(found: _Found, suffixes: tuple[str, ...]) -> bool:
-    return any(entry.suffix in suffixes for _, entry in found)
+def _holds(found: _Found, is_wanted: Callable[[str], bool]) -> bool:
+    return any(is_wanted(entry.name) for _, entry in found)
+
+
+def _nothing_to_grade(found: _Found) -> Refused:
+    names = shorten(", ".join(entry.name for _, entry in found[:20]), 100)
+    only = f", only {names}" if names else ""
+    return Refused(f"There is no .py, .ipynb or answers.yaml file in this submission{only}.")
 
 
 def _data_that_fits(found: _Found) -> _Found:
     """Files near the top go first, so that a folder of images does not crowd out a table."""
-    data = [(parts, entry) for parts, entry in found if entry.suffix not in WORK]
+    data = [(parts, entry) for parts, entry in found if not is_work(entry.name)]
     kept: _Found = []
     room = MAX_DATA_BYTES
     for parts, entry in sorted(data, key=lambda item: (len(item[0]), item[1].size)):
