@@ -14,6 +14,7 @@ COMPARISONS = {
     "unordered": "grader.compare.values:same_items",
     "labels": "grader.compare.clusters:same_labels",
     "clustering": "grader.compare.clusters:same_clustering",
+    "printed": "grader.compare.printed:same_printed",
     "plot": "grader.compare.plots:same_plot",
 }
 
@@ -44,8 +45,12 @@ class Difference(Exception):
     expected: Any = None  # the parts to show side by side
     actual: Any = None
     marked: Any = None  # a boolean array of the cells that differ
+    hint: str = ""  # true of the two outputs, whatever code made them, and holds no value
+    blind: str = ""  # the message without the expected value; `compare` falls back on the kind
 
     def within(self, where: str) -> "Difference":
+        """`where` must give nothing away, since the blind message has it too."""
+        self.blind = f"{where}: {self.blind or self.kind}"
         self.message = f"{where}: {self.message or self.kind}"
         return self
 
@@ -54,5 +59,6 @@ def compare(actual: Any, expected: Any, criteria: Criteria) -> Difference | None
     try:
         pkgutil.resolve_name(COMPARISONS[criteria.rules.method])(actual, expected, criteria)
     except Difference as difference:
+        difference.blind = difference.blind or difference.kind
         return difference.with_traceback(None)
     return None
