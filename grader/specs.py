@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 import msgspec
 import yaml
@@ -32,15 +32,26 @@ class Section(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, omit_def
     """
 
 
-class SpecFile:
-    """One YAML file. `read` types it, and `error` points into it."""
+class SpecCell(NamedTuple):
+    """YAML in a notebook. Unlike a file, it may be empty."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    number: int
+    text: str
+
+
+class SpecFile:
+    """One YAML file, or one cell of a notebook. `read` types it, and `error` points into it."""
+
+    def __init__(self, path: Path, cell: SpecCell | None = None) -> None:
+        self.path, self._cell = path, cell
+        self.place = f"{path}, cell {cell.number}" if cell else str(path)
+        self._whole = "the cell" if cell else "the file"
         self._visited = 0
-        if path.stat().st_size > MAX_BYTES:
-            raise UsageError(f"{path}: a spec may have {MAX_BYTES:,} bytes. Move data to a file of its own.")
-        typed = decode(path.read_bytes()).replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
+        if (len(cell.text) if cell else path.stat().st_size) > MAX_BYTES:
+            limit = f"a spec may have {MAX_BYTES:,} bytes"
+            raise UsageError(f"{self.place}: {limit}. Move data to a file of its own.")
+        typed = cell.text if cell else decode(path.read_bytes())
+        typed = typed.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
         if (tab := re.search(r"(?m)^\t+[^\s#]", typed)) and re.search(r"(?m)^ +[^\s#]", typed):
             message = "this line is indented with a tab, and others with spaces. Use spaces throughout."
             raise self._at(typed.count("\n", 0, tab.start()), message)
@@ -48,14 +59,24 @@ class SpecFile:
         self._root = self._compose()
 
     def read(self, shape: type[T]) -> T:
-        return self._convert(self._root, shape, "the file")
+        return self._convert(self._root, shape, self._whole)
 
     def read_tagged(self, shapes: Mapping[str, type[T]], tag: str) -> T:
         """Read as the shape that the file's `tag` key names."""
-        entries = self._entries(self._root, "the file")
+        entries = self._entries(self._root, self._whole)
         if tag not in entries:
             raise self.error(f"`{tag}` is missing. Add `{tag}:` with one of {', '.join(shapes)}.")
         return self.read(shapes[self._choose(entries[tag][1], list(shapes), tag)])
+
+    def set_default(self, key: str, value: str) -> str:
+        """Read as if `key: value` were written, unless the key is. Gives the key's value as typed."""
+        entries = self._entries(self._root, self._whole)
+        if key in entries:
+            return self._scalar(entries[key][1], key)
+        mark = self._root.start_mark
+        name, text = (yaml.ScalarNode("", each, mark, mark, style='"') for each in (key, value))
+        self._root.value.append((name, text))
+        return value
 
     def error(self, message: str, *keys: str | int) -> UsageError:
         """An error at the line of `keys`, such as "cases", 2, "given", or as near as the file goes."""
@@ -68,7 +89,7 @@ class SpecFile:
         return self._at(node.start_mark.line, message)
 
     def _at(self, line: int, message: str) -> UsageError:
-        return UsageError(f"{self.path}, line {line + 1}: {message}")
+        return UsageError(f"{self.place}, line {line + 1}: {message}")
 
     def _compose(self) -> yaml.Node:
         try:
@@ -81,7 +102,9 @@ class SpecFile:
             fix = _syntax_fix(self._text.split("\n")[min(line, self._text.count("\n"))])
             raise self._at(line, f"this is not valid YAML ({error.problem}). {fix}") from None
         except yaml.YAMLError:
-            raise UsageError(f"{self.path}: this is not UTF-8 text. Save it as UTF-8.") from None
+            raise UsageError(f"{self.place}: this is not UTF-8 text. Save it as UTF-8.") from None
+        if root is None and self._cell:
+            root = yaml.compose("{}", _Loader)
         if root is None:
             raise self._at(0, "the file is empty. Start it with `title:`.")
         return root

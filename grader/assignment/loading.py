@@ -1,16 +1,26 @@
-"""Reading an assignment's folder: its config, its problems and their data files."""
+"""Reading an assignment's folder: its config, and its problems from a notebook and from problems/."""
 
+import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+import msgspec
+
+from grader.assignment import shared_solution
+from grader.assignment.data import Data, gather_data, stand_ins
+from grader.assignment.notebook import handout
+from grader.assignment.notebook.cells import read_cells, write_cells
+from grader.assignment.notebook.solved import SolvedNotebook
 from grader.config import Config
 from grader.errors import UsageError
-from grader.kinds import KINDS
-from grader.kinds.base import Context, Reference, Spec
+from grader.kinds import KINDS, code
+from grader.kinds.base import Context, Key, Reference, Spec
 from grader.sandbox.host import Sandbox
 from grader.specs import SpecFile
-from grader.text import closest
+from grader.text import closest, digest
 
 KIT_KEY = "checks.msgpack"  # takes the place of problem.yaml in a student kit
 RESERVED_IDS = {"student", "name", "total", "possible", "penalty", "status", "flags"}
@@ -23,46 +33,91 @@ class Assignment:
     config_file: SpecFile
     specs: dict[str, Spec]
     files: dict[str, SpecFile]
-    data: dict[str, bytes]  # every problem's data files, by name
+    notebook: SolvedNotebook | None = None
 
-    def starter_files(self) -> dict[str, bytes]:
-        """What staff put in starter/. It goes in the kit, and is no sign of copying."""
+    @property
+    def data(self) -> dict[str, bytes]:
+        """The files that students' code may read or import, by name. Finding them may run the notebook."""
+        return self.gathered.public
+
+    @cached_property
+    def gathered(self) -> Data:
+        return gather_data(self)
+
+    def in_notebook(self, id: str) -> bool:
+        return self.notebook is not None and id in self.notebook.questions
+
+    def folder_of(self, id: str) -> Path:
+        """Where the paths in a problem start from."""
+        return self.files[id].path.absolute().parent
+
+    def starter_files(self, keys: Iterable[Key] = ()) -> dict[str, bytes]:
+        """The handout, and what staff put in starter/. These go in the kit, and are no sign of copying.
+
+        With the students' `keys`, the handout also shows the code and the choices of each quiz question.
+        """
+        by_id = {key.id: key for key in keys}
+        if not (self.notebook and by_id):
+            return dict(self._starter_files)
+        cells = handout.handout_cells(self.notebook, self.specs, by_id)
+        return self._starter_files | {self.notebook.path.name: write_cells(cells)}
+
+    @cached_property
+    def _starter_files(self) -> dict[str, bytes]:
         folder = self.folder / "starter"
-        names = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
-        return {
-            name.as_posix(): (folder / name).read_bytes()
-            for name in names
-            if not any(part.startswith((".", "__pycache__")) for part in name.parts)
-        }
+        files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in _files_in(folder)}
+        if self.notebook:
+            cells = handout.handout_cells(self.notebook, self.specs, {})
+            files = self.gathered.with_handout | files | {self.notebook.path.name: write_cells(cells)}
+        return files
 
     def select(self, only: str | None) -> list[str]:
         """The ids that `--only` names, in the course's order."""
         return select(list(self.specs), only)
 
     def context(self, id: str, sandbox: Sandbox) -> Context:
-        folder = self.folder / "problems" / id
-        path = folder / "solution.py"
         return Context(
             id=id,
-            folder=folder,
+            folder=self.folder_of(id),
             file=self.files[id],
             config=self.config,
             data=self.data,
             sandbox=sandbox,
-            reference=Reference(path.name, path.read_bytes()) if path.is_file() else None,
+            reference=self._reference(id),
             handout=self.starter_files(),
         )
 
     def files_of(self, id: str) -> list[Path]:
-        """The files that state the problem. Its code may read others."""
-        folder = self.folder / "problems" / id
-        inside = [
-            path
-            for path in sorted(folder.rglob("*"))
-            if not any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
-        ]
-        data = [folder / name for name in self.specs[id].data_files()]
-        return [path for path in [*inside, *data] if path.is_file()]
+        """The files that state the problem, and its data. Its code may read others."""
+        stated = [self.files[id].path.absolute(), *self.gathered.paths] if self.in_notebook(id) else []
+        listed = [self.folder_of(id) / name for name in self.specs[id].data_files()]
+        paths = (Path(os.path.normpath(path)) for path in [*stated, *self._own_files(id), *listed])
+        return [path for path in dict.fromkeys(paths) if path.is_file()]
+
+    def fingerprint(self, id: str) -> str:
+        """A hash of all that states the problem, but for `data`. Later cells of a notebook are not in it."""
+        contents = [part for path in self._own_files(id) for part in (path.name, path.read_bytes())]
+        if self.in_notebook(id) and (reference := self._reference(id)):
+            contents += [reference.content, *self.gathered.private.values()]
+        return digest(msgspec.json.encode(self.specs[id]), *contents)
+
+    def _own_files(self, id: str) -> list[Path]:
+        folder = self.folder_of(id)
+        paths = [folder / "compare.py"] if self.in_notebook(id) else _files_in(folder)
+        if not self.in_notebook(id) and (solution := self._solution_path(id)):
+            paths += [solution, *shared_solution.modules_for(solution, self.folder).values()]
+        paths += [folder / name for name in stand_ins(self.specs[id])]
+        return [path for path in dict.fromkeys(paths) if path.is_file()]
+
+    def _solution_path(self, id: str) -> Path | None:
+        is_code = isinstance(self.specs[id], code.Spec)
+        return shared_solution.solution_for(self.folder_of(id), self.folder) if is_code else None
+
+    def _reference(self, id: str) -> Reference | None:
+        if self.notebook and self.in_notebook(id):
+            return self.notebook.reference(id) if isinstance(self.specs[id], code.Spec) else None
+        path = self._solution_path(id)
+        return Reference(path.name, path.read_bytes()) if path else None
 
 
 def read_config(path: Path) -> tuple[Config, SpecFile]:
@@ -77,23 +132,54 @@ def read_config(path: Path) -> tuple[Config, SpecFile]:
 
 def load_assignment(config_path: Path) -> Assignment:
     config, config_file = read_config(config_path)
+    notebook = read_notebook(config, config_file)
+    files = _notebook_problems(notebook) if notebook else {}
     problems = config_path.parent / "problems"
-    specs: dict[str, Spec] = {}
-    files: dict[str, SpecFile] = {}
     for folder in sorted(problems.glob("[!._]*/")):
         if (folder / KIT_KEY).exists():
             raise UsageError(f"{config_path} belongs to a student kit. Use `grader check` here.")
         if not (folder / "problem.yaml").is_file():
             raise UsageError(f"{folder} has no problem.yaml. Add one, or start the folder's name with `_`.")
         check_id(folder.name)
-        file = files[folder.name] = SpecFile(folder / "problem.yaml")
-        specs[folder.name] = file.read_tagged({name: kind.Spec for name, kind in KINDS.items()}, "kind")
-    if not specs:
+        if folder.name in files:
+            raise UsageError(f"{folder} and {files[folder.name].place} have the same id. Change one.")
+        files[folder.name] = SpecFile(folder / "problem.yaml")
+    if not files:
         raise UsageError(f"{problems} holds no problem. Add one with `grader new ID`.")
+    specs = {id: read_spec(file) for id, file in files.items()}
     specs = dict(sorted(specs.items(), key=lambda item: item[1].order))
-    return Assignment(
-        config_path.absolute().parent, config, config_file, specs, files, _read_data(specs, files)
-    )
+    return Assignment(config_path.absolute().parent, config, config_file, specs, files, notebook)
+
+
+def read_spec(file: SpecFile) -> Spec:
+    return file.read_tagged({name: kind.Spec for name, kind in KINDS.items()}, "kind")
+
+
+def read_notebook(config: Config, config_file: SpecFile) -> SolvedNotebook | None:
+    if not config.notebook:
+        return None
+    path = config_file.path.parent / config.notebook
+    if not path.is_file():
+        guess = closest(config.notebook, [each.name for each in config_file.path.parent.glob("*.ipynb")])
+        fix = f"Did you mean {guess}?" if guess else "Give its path from this file's folder."
+        raise config_file.error(f"the notebook {path} was not found. {fix}", "notebook")
+    if path.resolve().is_relative_to((config_file.path.parent / "starter").resolve()):
+        raise config_file.error("students get all that is in starter/. Move the notebook out.", "notebook")
+    return SolvedNotebook(path, read_cells(path))
+
+
+def _notebook_problems(notebook: SolvedNotebook) -> dict[str, SpecFile]:
+    if not notebook.questions:
+        raise UsageError(
+            f"{notebook.path} has no `%%problem ID` cell. Add one after each question, and save the "
+            "notebook. To convert an Otter or nbgrader notebook, use `grader import`."
+        )
+    for id, question in notebook.questions.items():
+        try:
+            check_id(id)
+        except UsageError as error:
+            raise notebook.error(question.end, str(error), 1) from None
+    return {id: notebook.spec_file(id) for id in notebook.questions}
 
 
 def check_id(id: str) -> None:
@@ -111,17 +197,10 @@ def select(ids: list[str], only: str | None) -> list[str]:
     return [id for id in ids if id in chosen]
 
 
-def _read_data(specs: dict[str, Spec], files: dict[str, SpecFile]) -> dict[str, bytes]:
-    data: dict[str, bytes] = {}
-    for id, spec in specs.items():
-        for position, name in enumerate(spec.data_files()):
-            path = files[id].path.parent / name
-            if not path.is_file():
-                raise files[id].error(f"the data file {path} is missing. Put it there.", "data", position)
-            if path.name in ("solution.py", "problem.yaml", "config.yaml"):
-                raise files[id].error(f"students could read {path.name}. Remove it.", "data", position)
-            if data.setdefault(path.name, content := path.read_bytes()) != content:
-                raise files[id].error(
-                    f"another data file is also named {path.name}. Rename one.", "data", position
-                )
-    return data
+def _files_in(folder: Path) -> list[Path]:
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
+    ]

@@ -10,11 +10,13 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
+from grader.submissions import written
 from grader.submissions.entries import Answer, entries, letters
 from grader.submissions.typed import MAX_CHARACTERS, open_brackets, unquote
 from grader.text import closest, decode, shorten
 
 if TYPE_CHECKING:
+    from grader.submissions.sources import Source
     from grader.submissions.work import Work
 
 MAX_FILE_BYTES = 200_000
@@ -59,7 +61,17 @@ def named_student(work: Work) -> str:
     return unquote(lines[0].partition(" #")[0]) if lines else ""
 
 
-def written_under(work: Work, problem: str) -> list[Answer]:
+def written_under(work: Work, problem: str, prompt: str = "") -> list[Answer]:
+    """The written answer in each notebook: in the problem's own cell, or else under its id."""
+    found = []
+    for source in work.sources:
+        cells = written.read_notebook(work.files.get(source.name, b""))
+        in_cells = written.in_cells(source.name, cells, problem, prompt)
+        found += _under_heading(source, problem, work.ids) if in_cells is None else in_cells
+    return found
+
+
+def _under_heading(source: Source, problem: str, ids: list[str]) -> list[Answer]:
     """The markdown that follows a line with the problem's id, up to the next problem or heading cell."""
 
     def names(line: str, name: str) -> re.Match[str] | None:
@@ -67,19 +79,18 @@ def written_under(work: Work, problem: str) -> list[Answer]:
         return re.match(rf"(?:#.*?\b|\W*){word}(?![\w-])[^\w\s]*", line[:300], re.IGNORECASE)
 
     def goes_on(line: str) -> bool:
-        return not (line.startswith(("#", "**")) and any(names(line, other) for other in work.ids))
+        return not (line.startswith(("#", "**")) and any(names(line, other) for other in ids))
 
     found = []
-    for source in work.sources:
-        lines = [(where, row, line) for where, text in source.markdown for row, line in _rows(text)]
-        starts = [(at, match) for at, (_, _, line) in enumerate(lines) if (match := names(line, problem))]
-        for at, match in starts[:MAX_FILES]:
-            where, _, line = lines[at]
-            below = takewhile(
-                lambda entry: goes_on(entry[2]) and (entry[1] > 0 or not entry[2].startswith("#")),
-                lines[at + 1 :],
-            )
-            found.append(Answer(where, "\n".join([line[match.end() :], *(entry[2] for entry in below)])))
+    lines = [(where, row, line) for where, text in source.markdown for row, line in _rows(text)]
+    starts = [(at, match) for at, (_, _, line) in enumerate(lines) if (match := names(line, problem))]
+    for at, match in starts[:MAX_FILES]:
+        where, _, line = lines[at]
+        below = takewhile(
+            lambda entry: goes_on(entry[2]) and (entry[1] > 0 or not entry[2].startswith("#")),
+            lines[at + 1 :],
+        )
+        found.append(Answer(where, "\n".join([line[match.end() :], *(entry[2] for entry in below)])))
     return found
 
 

@@ -1,0 +1,1 @@
+"""An assignment that is written as one solved notebook."""
