@@ -13,8 +13,8 @@ import pandas as pd
 from msgspec.structs import replace
 
 from grader.commands.grade import grade_class
+from grader.grading.kit_layout import find_config, load_kit
 from grader.grading.live import check_live
-from grader.grading.self_check import find_config, load_kit
 from grader.records import ProblemResult, Result, checked, failures, passes
 from grader.reports import folder, pages, terminal
 from grader.sandbox.host import Sandbox

@@ -31,7 +31,7 @@ def command(path: Path, config: Path | None, only: str | None, watch: bool, juni
         raise UsageError(f"There is no file or folder {path}. To check one problem, pass --only ID.")
     with Sandbox() as sandbox:  # it warms up while the rest is imported
         import grader.kinds.code.judging  # noqa: F401
-        from grader.grading.self_check import find_config, load_kit
+        from grader.grading.kit_layout import find_config, load_kit
         from grader.reports.terminal import say
 
         kit = load_kit(config or find_config(path), sandbox)

@@ -8,7 +8,7 @@ import click
 
 from grader.commands.options import config_option
 from grader.errors import GraderError
-from grader.grading.self_check import load_kit
+from grader.grading.kit_layout import load_kit
 from grader.reports import hosted, terminal
 from grader.sandbox.host import Sandbox
 from grader.text import write_atomically

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from grader.assignment.loading import KIT_KEY, Assignment
-from grader.grading.self_check import KitKey
+from grader.grading.kit_layout import KitKey
 from grader.kinds import code
 from grader.kinds.base import Key
 from grader.records import FORMAT
