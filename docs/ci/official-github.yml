@@ -7,7 +7,7 @@ jobs:
   grade:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
@@ -19,7 +19,7 @@ jobs:
           TOKEN: ${{ secrets.STUDENT_REPOSITORIES_TOKEN }}
       - run: mkdir clones && xargs -n 1 git -C clones clone --quiet --depth 1 -- < repositories.txt
       - run: python -m grader clones
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: results

@@ -1,18 +1,17 @@
 """`grader release`."""
 
-import shutil
 from pathlib import Path
 
 import click
 
-from grader.assignment.key_cache import load_keys
-from grader.assignment.loading import KIT_KEY, load_assignment
+from grader.assignment.loading import load_assignment
 from grader.commands.options import config_option
 from grader.errors import UsageError
 from grader.release.kit import kit_files
+from grader.release.kit_folder import earlier_folder, require_room, write_kit, zip_path
 from grader.reports.terminal import say
 from grader.sandbox.host import Sandbox
-from grader.text import plural, write_files
+from grader.text import plural
 
 
 @click.command()
@@ -22,33 +21,23 @@ from grader.text import plural, write_files
     "--git", metavar="URL", help="Students install the grader from here, and not from a wheel in the kit."
 )
 def command(folder: Path, config: Path, git: str | None) -> None:
-    """Write the student kit: prompts, starter files and the visible cases. It holds nothing secret."""
-    earlier = [path.parent for path in folder.glob(f"problems/*/{KIT_KEY}")]
-    if any(folder.glob("problems/*/problem.yaml")) or (any(folder.glob("[!.]*")) and not earlier):
-        raise UsageError(f"{folder} is neither empty nor an earlier kit. Name a new folder.")
+    """Write the student kit to DIR and DIR.zip: prompts, starter files and visible cases, and no secret."""
+    require_room(folder)
+    archive = zip_path(folder).name
     with Sandbox() as sandbox:
         assignment = load_assignment(config)
-        files = kit_files(assignment, load_keys(assignment, sandbox), git)
-    # Staff may have added to the starter files, and a student may have worked in them.
-    kept = [
-        n for n in ("homework.py", "homework.ipynb", "answers.yaml") if _differs(folder / n, files.get(n))
-    ]
-    for name in kept:
-        shutil.copy(
-            folder / name, _spare(folder.resolve().with_name(f"{folder.resolve().name}-earlier"), name)
-        )
-    for problem in earlier:
-        shutil.rmtree(problem)
-    write_files(folder, files)
-    say(f"Wrote {plural(len(assignment.specs), 'problem')} to {folder}. Try it there: python -m grader check")
-    if kept:
-        say(f"The earlier {', '.join(kept)} went to {folder.resolve().name}-earlier, beside it.")
+        if folder.resolve().is_relative_to((assignment.folder / "starter").resolve()):
+            raise UsageError("The kit is made from starter/, so it cannot go there. Name another folder.")
+        files = kit_files(assignment, sandbox, archive, git)
+    written = write_kit(folder, files)
+    say(f"Wrote {plural(len(assignment.specs), 'problem')} to {folder}, and to {archive} beside it.")
+    if written.moved:
+        say(f"Moved to {earlier_folder(folder).name}, beside the kit: {_some(written.moved)}.")
+    if written.foreign:
+        say(f"Left in {folder}, but not part of the kit or its zip: {_some(written.foreign)}.")
+    say(f"Try it in {folder}: python -m grader check")
 
 
-def _differs(path: Path, content: bytes | None) -> bool:
-    return content is not None and path.is_file() and path.read_bytes() != content
-
-
-def _spare(folder: Path, name: str) -> Path:
-    folder.mkdir(exist_ok=True)
-    return folder / f"{len(list(folder.iterdir())) + 1}-{name}"
+def _some(names: list[str], most: int = 10) -> str:
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown

@@ -1,37 +1,30 @@
 """The zip that Gradescope builds its autograder from. It holds the solutions, and is for staff alone."""
 
-import contextlib
 import os
-import re
-import sys
-from importlib import metadata
 from pathlib import Path
 
-from grader.assignment.key_cache import files_needed
+from grader.assignment.key_cache import files_needed, load_keys
 from grader.assignment.loading import Assignment
 from grader.errors import UsageError
 from grader.lms.roster import staff_file
-from grader.release.wheel import build_wheel, release, template, zipped
+from grader.release import requirements
+from grader.release.packing import PYTHON, template, zipped
+from grader.release.wheel import build_wheel
+from grader.sandbox.host import Sandbox
 
 
 def autograder_zip(assignment: Assignment) -> bytes:
     name, wheel = build_wheel()
+    with Sandbox() as sandbox:
+        needs = requirements.libraries(assignment, load_keys(assignment, sandbox), sandbox)
     files = {
-        "setup.sh": template("setup.sh", python=".".join(map(str, sys.version_info[:2]))),
+        "setup.sh": template("setup.sh", python=PYTHON),
         "run_autograder": template("run_autograder"),
-        "requirements.txt": "\n".join([f"./{name}", *_pinned(), ""]).encode(),
+        "requirements.txt": "\n".join([f"./{name}", *requirements.pinned(needs), ""]).encode(),
         "course/config.yaml": assignment.config_file.path.read_bytes(),
         name: wheel,
     }
-    roster = (
-        assignment.folder / assignment.config.roster
-        if assignment.config.roster
-        else staff_file(assignment.folder, "roster")
-    )
-    for path in [
-        *(path for id in assignment.specs for path in files_needed(assignment, id)),
-        *filter(None, [roster]),
-    ]:
+    for path in _course_files(assignment):
         inside = Path(os.path.relpath(path, assignment.folder))
         if inside.parts[0] == "..":
             raise UsageError(
@@ -41,10 +34,13 @@ def autograder_zip(assignment: Assignment) -> bytes:
     return zipped(files)
 
 
-def _pinned() -> list[str]:
-    """The versions that are installed here, so that Gradescope gives the marks that this machine gives."""
-    pins = []
-    for name in (re.split(r"[^\w-]", need)[0] for need in release()[1]):
-        with contextlib.suppress(metadata.PackageNotFoundError):  # needed only on another platform
-            pins.append(f"{name}=={metadata.version(name)}")
-    return pins
+def _course_files(assignment: Assignment) -> list[Path]:
+    """All that a mark depends on. That includes the starter files, which tell a student's code from ours."""
+    folder, config = assignment.folder, assignment.config
+    paths = [path for id in assignment.specs for path in files_needed(assignment, id)]
+    paths += filter(Path.is_file, (folder / "starter" / name for name in assignment.starter_files()))
+    if config.notebook:
+        paths.append(folder / config.notebook)
+    if roster := folder / config.roster if config.roster else staff_file(folder, "roster"):
+        paths.append(roster)
+    return paths + list(folder.glob("printed.json"))

@@ -1,102 +1,105 @@
-"""The files of a student kit. All that it knows of a problem comes from `Key.for_students`."""
+"""The files of a student kit. All that it says of a problem comes from `Key.for_students`."""
 
 import json
-import sys
-from pathlib import Path
 
 import msgspec
+import yaml
 
+from grader.assignment.key_cache import load_keys
 from grader.assignment.loading import KIT_KEY, Assignment
-from grader.grading.kit_layout import KitKey
+from grader.grading.kit_layout import KIT_FORMAT, DataFile, KitKey, fingerprint
 from grader.kinds import code
 from grader.kinds.base import Key
-from grader.records import FORMAT
-from grader.release.wheel import build_wheel, template
-from grader.text import number
+from grader.release import requirements, starters
+from grader.release.packing import PYTHON, template
+from grader.release.wheel import build_wheel
+from grader.sandbox.host import Sandbox
+from grader.submissions.sources import is_code
+from grader.text import decode
 
-_IMPORTS = "import numpy as np\nimport pandas as pd"
+_PUBLIC_SETTINGS = ("title", "before_each_cell", "not_allowed")
 
 
-def kit_files(assignment: Assignment, secret_keys: list[Key], git_url: str | None) -> dict[str, bytes]:
+def kit_files(
+    assignment: Assignment, sandbox: Sandbox, zip_name: str, git_url: str | None
+) -> dict[str, bytes]:
+    """By their paths in the kit. `zip_name` is what the set-up cell looks for."""
+    secret_keys = load_keys(assignment, sandbox)
     keys = [key.for_students() for key in secret_keys]
-    title, python = assignment.config.title, ".".join(map(str, sys.version_info[:2]))
-    files = dict(assignment.data)
-    if git_url:
-        requirement = f"grader @ git+{git_url.removeprefix('git+')}"
-    else:
-        name, wheel = build_wheel()
-        files[f"tools/{name}"], requirement = wheel, f"./tools/{name}"
-    for position, key in enumerate(keys):
-        files[f"problems/{key.id}/{KIT_KEY}"] = msgspec.msgpack.encode(KitKey(FORMAT, position, key))
-        for name in (Path(path).name for path in assignment.specs[key.id].data_files()):
-            files[f"problems/{key.id}/data/{name}"] = assignment.data[name]
-    if blanks := [question.blank for key in keys if (question := key.question(None))]:
-        files["answers.yaml"] = "\n".join(blanks).encode()
-    if functions := [key for key in keys if isinstance(key, code.Key)]:
-        files["homework.py"] = _script(title, functions).encode()
-        files["homework.ipynb"] = _notebook(title, functions).encode()
-    files |= {
-        "README.md": template("kit-README.md", title=title, problems="\n\n".join(map(_section, keys))),
-        "config.yaml": f"title: {json.dumps(title, ensure_ascii=False)}\n".encode(),
-        "requirements.txt": f"{requirement}\npytest\n".encode(),
+    # A problem that the solved notebook states has no folder, and the handout asks it.
+    unasked = [key for key in keys if (assignment.folder / "problems" / key.id).is_dir()]
+    needs = requirements.for_students(requirements.libraries(assignment, secret_keys, sandbox))
+
+    handout = _work_files(assignment.config.title, unasked) | assignment.starter_files()
+    for name in filter(_is_notebook, handout):
+        handout[name] = starters.with_set_up(name, handout[name], zip_name)
+    files = {
+        "README.md": _readme(assignment.config.title, unasked, list(handout), zip_name),
         "test_checks.py": template("test_checks.py.txt"),
-        ".github/workflows/check.yml": template("github.yml", python=python),
-        ".gitlab-ci.yml": template("gitlab.yml", python=python),
+        ".github/workflows/check.yml": template("github.yml", python=PYTHON),
+        ".gitlab-ci.yml": template("gitlab.yml", python=PYTHON),
         ".gitignore": b".venv/\n__pycache__/\n.ipynb_checkpoints/\n",
         ".gitattributes": b"*.msgpack binary\n*.whl binary\n",
+        starters.SET_UP: template("set_up.py", zip_name=json.dumps(zip_name)[1:-1]),
+        **handout,
     }
-    return files | assignment.starter_files()
+    files |= _installer(needs, git_url, staff_list=files.get("requirements.txt", b""))
+    files["config.yaml"] = _config(assignment)
+    return files | _checks_and_data(keys, assignment.data, taken=files)
 
 
-def _section(key: Key) -> str:
-    points = f"{number(key.points)} point{'s' * (key.points != 1)}"
-    parts = [f"### {key.title} (`{key.id}`, {points})", key.prompt]
-    if question := key.question(None):
-        parts += [question.text, question.code and f"```python\n{question.code}\n```"]
-        parts += ["\n".join(f"- {letter}: {choice}" for letter, choice in question.choices.items())]
-        parts += ["Answer in `answers.yaml`."]
-    return "\n\n".join(filter(None, parts))
+def _is_notebook(name: str) -> bool:
+    return name.lower().endswith(".ipynb")
 
 
-def _stubs(keys: list[code.Key]) -> list[str]:
-    """A name that two problems grade is defined once."""
-    seen: set[str] = set()
-    stubs = []
-    for key in keys:
-        stubs.append("\n\n\n".join(stub for name, stub in key.starter.items() if name not in seen))
-        seen.update(key.starter)
-    return stubs
+def _work_files(title: str, keys: list[Key]) -> dict[str, bytes]:
+    files = {}
+    if functions := [key for key in keys if isinstance(key, code.Key)]:
+        files["homework.py"] = starters.script(title, functions).encode()
+        files["homework.ipynb"] = starters.notebook(title, functions).encode()
+    if blanks := [question.blank for key in keys if (question := key.question(None))]:
+        files["answers.yaml"] = "\n".join(blanks).encode()
+    return files
 
 
-def _script(title: str, keys: list[code.Key]) -> str:
-    def comment(text: str) -> str:
-        return "\n".join(f"# {line}".rstrip() for line in text.strip().splitlines())
+def _readme(title: str, keys: list[Key], handout: list[str], zip_name: str) -> bytes:
+    places = [name for name in handout if name == "homework.py" or _is_notebook(name)]
+    where = []
+    if places:
+        where.append(f"Write your work in {' or in '.join(f'`{name}`' for name in places)}.")
+    if "answers.yaml" in handout:
+        where.append("Answers that are not code go in `answers.yaml`.")
+    problems = "\n\n".join(["\n## Problems", *map(starters.section, keys)]) + "\n" if keys else ""
+    return template("kit-README.md", title=title, where=" ".join(where), zip=zip_name) + problems.encode()
 
-    blocks = [
-        comment(f"{key.title}\n\n{key.prompt}") + f"\n{stub}"
-        for key, stub in zip(keys, _stubs(keys), strict=True)
-    ]
-    return "\n\n\n".join([f"{comment(title)}\n\n{_IMPORTS}", *blocks]) + "\n"
+
+def _installer(needs: list[str], git_url: str | None, staff_list: bytes) -> dict[str, bytes]:
+    """requirements.txt and the wheel that it names. A list that staff put in starter/ is added to it."""
+    files = {}
+    if git_url:
+        grader = f"grader @ git+{git_url.removeprefix('git+')}"
+    else:
+        name, wheel = build_wheel()
+        files[f"tools/{name}"], grader = wheel, f"./tools/{name}"
+    more = [line for line in decode(staff_list).splitlines() if not line.startswith("./tools/grader-")]
+    lines = dict.fromkeys([grader, "pytest", *needs, *more])
+    return files | {"requirements.txt": "".join(f"{line}\n" for line in lines).encode()}
 
 
-def _notebook(title: str, keys: list[code.Key]) -> str:
-    cells = [("markdown", f"# {title}"), ("code", f"import grader\n{_IMPORTS}")]
-    for key, stub in zip(keys, _stubs(keys), strict=True):
-        cells += [("markdown", _section(key)), ("code", stub), ("code", f'grader.check("{key.id}")')]
-    unrun: dict[str, object] = {"outputs": [], "execution_count": None}
-    notebook = {
-        "cells": [
-            {
-                "id": f"cell-{n}",
-                "cell_type": kind,
-                "metadata": {},
-                "source": text,
-                **(unrun if kind == "code" else {}),
-            }
-            for n, (kind, text) in enumerate(cells)
-        ],
-        "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}},
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
-    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+def _config(assignment: Assignment) -> bytes:
+    settings = {name: value for name in _PUBLIC_SETTINGS if (value := getattr(assignment.config, name))}
+    return yaml.safe_dump({"title": ""} | settings, allow_unicode=True, sort_keys=False).encode()
+
+
+def _checks_and_data(keys: list[Key], data: dict[str, bytes], taken: dict[str, bytes]) -> dict[str, bytes]:
+    files, listed = {}, {}
+    for name, content in data.items():
+        # Students may edit a starter file, and a check must still run on what the official run will use.
+        is_shadowed = name in taken and (taken[name] != content or is_code(name))
+        path = f"problems/{keys[0].id}/data/{name}" if is_shadowed else name
+        files[path], listed[name] = content, DataFile(path, fingerprint(content))
+    for position, key in enumerate(keys):
+        files[f"problems/{key.id}/{KIT_KEY}"] = msgspec.msgpack.encode(
+            KitKey(KIT_FORMAT, position, key, listed)
+        )
+    return files

@@ -26,7 +26,9 @@ def _schema(shape: Any) -> dict[str, Any]:
     schema.pop("discriminator", None)
     for definition in schema["$defs"].values():
         definition["properties"] = {
-            name: _loosened(value) for name, value in definition["properties"].items()
+            name: _loosened(value)
+            for name, value in definition["properties"].items()
+            if not name.startswith("_")  # the grader fills those in
         }
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 

@@ -1,74 +1,93 @@
-"""A wheel of this very grader without the example course, whose solutions must not reach students."""
+"""A wheel of this very grader for students: no example course, and only the libraries that a check needs."""
 
-import base64
-import hashlib
-import io
+import re
+import tempfile
 import tomllib
-import zipfile
+from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import Any
+
+from grader.errors import UsageError
+from grader.text import digest, write_files
 
 PACKAGE = Path(__file__).parents[1]
 
+# A check imports none of these. An assignment that uses one has it added to its kit's requirements.
+_STAFF_ONLY = {
+    *("altair", "matplotlib", "scikit-learn", "scipy"),
+    *("cloudpickle", "flask", "hatchling", "ipython", "waitress"),
+}
 
-def release() -> tuple[str, list[str]]:
-    """The version and the dependencies, from the checkout or else from the installed package."""
-    if (PACKAGE / "example").is_dir():
-        return metadata.version("grader"), [
-            need for need in metadata.requires("grader") or [] if "extra ==" not in need
-        ]
-    project = PACKAGE.parent / "pyproject.toml"
-    if not project.is_file():
-        raise FileNotFoundError("This is a student's copy of the grader. Install the full one.")
-    table = tomllib.loads(project.read_text("utf-8"))["project"]
-    return table["version"], table["dependencies"]
+# IPython installs over 50 MB, and a check needs only the two modules that read magics. The wheel carries
+# copies of them, so a student's notebook is also read exactly as the official run will read it.
+_IPYTHON_MODULES = ("IPython/core/inputtransformer2.py", "IPython/utils/tokenutil.py")
+_IPYTHON_IMPORT = re.compile(rb"from IPython\.(?:core(?=\.inputtransformer2)|utils(?= import tokenutil))")
+
+
+def dependencies() -> dict[str, str]:
+    """All that the full grader needs: each requirement, by the name of its package."""
+    needs = _pyproject()["project"]["dependencies"]
+    return {re.split(r"[^\w.-]", need)[0]: need for need in needs}
 
 
 def build_wheel() -> tuple[str, bytes]:
-    """Its file name and content."""
-    version, dependencies = release()
-    info = f"grader-{version}.dist-info"
-    files = {
-        path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes()
-        for path in sorted(PACKAGE.rglob("*"))
-        if path.is_file() and {"example", "__pycache__"}.isdisjoint(path.relative_to(PACKAGE).parts)
+    """Its file name and content. The version changes with the content, so pip replaces an older copy."""
+    full = _pyproject()["project"]
+    files = _own_files() | _ipython_files() | {"LICENSE": (_project_folder() / "LICENSE").read_bytes()}
+    project = {key: full[key] for key in ("name", "description", "requires-python", "classifiers", "scripts")}
+    project |= {
+        "license": f"{full['license']} AND BSD-3-Clause",
+        "license-files": ["LICENSE", "LICENSE-IPython"],
+        "dependencies": [need for name, need in dependencies().items() if name not in _STAFF_ONLY],
     }
-    headers = [
-        "Metadata-Version: 2.1",
-        "Name: grader",
-        f"Version: {version}",
-        "License: MIT",
-        "Requires-Python: >=3.11",
-    ]
-    files[f"{info}/METADATA"] = "\n".join(
-        [*headers, *(f"Requires-Dist: {need}" for need in dependencies), ""]
-    ).encode()
-    files[f"{info}/WHEEL"] = (
-        b"Wheel-Version: 1.0\nGenerator: grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-    )
-    files[f"{info}/entry_points.txt"] = b"[console_scripts]\ngrader = grader.cli:main\n"
-    record = [
-        f"{name},sha256={base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip('=')},{len(data)}"
-        for name, data in files.items()
-    ]
-    files[f"{info}/RECORD"] = "\n".join([*record, f"{info}/RECORD,,", ""]).encode()
-    return f"grader-{version}-py3-none-any.whl", zipped(files)
+    content = digest(repr(project), *files, *files.values())
+    project["version"] = f"{full['version']}+kit.h{content[:12]}"
+
+    from hatchling.builders.wheel import WheelBuilder
+
+    settings = {"build": {"packages": ["grader"], "ignore-vcs": True}}
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), files)
+        builder = WheelBuilder(folder, config={"project": project, "tool": {"hatch": settings}})
+        (wheel,) = map(Path, builder.build(directory=folder, versions=["standard"]))
+        return wheel.name, wheel.read_bytes()
 
 
-def zipped(files: dict[str, bytes]) -> bytes:
-    """The same files give the same bytes. Scripts are executable."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, data in files.items():
-            entry = zipfile.ZipInfo(name)
-            entry.create_system, entry.external_attr = 3, (0o100755 if data[:2] == b"#!" else 0o100644) << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    return content.getvalue()
+def _project_folder() -> Path:
+    """Where pyproject.toml and LICENSE are: inside an installed package, or beside a checked-out one."""
+    return PACKAGE / "_project" if (PACKAGE / "_project").is_dir() else PACKAGE.parent
 
 
-def template(name: str, **values: str) -> bytes:
-    """A file of `files/`, with each @NAME@ filled in."""
-    text = (Path(__file__).with_name("files") / name).read_text("utf-8")
-    for key, value in values.items():
-        text = text.replace(f"@{key.upper()}@", value)
-    return text.encode()
+@cache
+def _pyproject() -> dict[str, Any]:
+    path = _project_folder() / "pyproject.toml"
+    if (PACKAGE / "_ipython").is_dir():
+        raise UsageError("This is a student's copy of the grader. Install the full one.")
+    return tomllib.loads(path.read_text("utf-8"))
+
+
+def _own_files() -> dict[str, bytes]:
+    """The package, without what installing added to it, since that includes the examples' solutions."""
+    added = _pyproject()["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"].values()
+    files = {}
+    for path in sorted(PACKAGE.rglob("*")):
+        name = path.relative_to(PACKAGE.parent)
+        is_litter = any(part.startswith((".", "__pycache__")) for part in name.parts)
+        if path.is_file() and not is_litter and not any(map(name.is_relative_to, added)):
+            files[name.as_posix()] = path.read_bytes()
+    return {name: _redirected(code) if name.endswith(".py") else code for name, code in files.items()}
+
+
+def _ipython_files() -> dict[str, bytes]:
+    ipython = metadata.distribution("ipython")
+    files = {
+        f"grader/_ipython/{Path(name).name}": _redirected(Path(str(ipython.locate_file(name))).read_bytes())
+        for name in _IPYTHON_MODULES
+    }
+    licence = ipython.read_text("licenses/LICENSE") or ipython.read_text("LICENSE") or ""
+    return files | {"grader/_ipython/__init__.py": b"", "LICENSE-IPython": licence.encode()}
+
+
+def _redirected(code: bytes) -> bytes:
+    return _IPYTHON_IMPORT.sub(b"from grader._ipython", code)

@@ -5,7 +5,8 @@ cd "$(dirname "$0")"
 root="${AUTOGRADER:-/autograder}"
 umask 022 # students' code may run as another user, who must be able to read Python
 
-python3 -m pip --version || { apt-get update && apt-get install -y python3-pip; }
+apt-get update
+apt-get install -y --no-install-recommends libseccomp2 python3-pip # students' code is confined through libseccomp
 python3 -m pip install --quiet --target "$root/uv" uv
 export UV_PYTHON_INSTALL_DIR="$root/python"
 "$root/uv/bin/uv" venv --python "@PYTHON@" "$root/venv"
