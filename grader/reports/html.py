@@ -3,7 +3,7 @@
 import hashlib
 import re
 from base64 import b64encode
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,14 @@ def render(template_name: str, **values: Any) -> str:
     return text.printable(_environment().get_template(template_name).render(values))
 
 
+@lru_cache(maxsize=1024)
+def markdown(source: str) -> Markup:
+    """Safe HTML for an author's or a student's Markdown. The libraries load on first use."""
+    from grader.reports.markdown import to_html
+
+    return to_html(source)
+
+
 @cache
 def _environment() -> "Environment":
     import jinja2
@@ -39,6 +47,7 @@ def _environment() -> "Environment":
     environment.globals.update(asset=_asset, asset_hash=_asset_hash, once=_once)
     environment.filters.update(
         base64=_base64,
+        markdown=markdown,
         number=text.number,
         plural=text.plural,
         shorten=text.shorten,
