@@ -31,6 +31,8 @@ def command(folder: Path, config: Path, git: str | None) -> None:
         files = kit_files(assignment, sandbox, archive, git)
     written = write_kit(folder, files)
     say(f"Wrote {plural(len(assignment.specs), 'problem')} to {folder}, and to {archive} beside it.")
+    if assignment.data:
+        say(f"Students get these data files: {_some(list(assignment.data))}.")
     if written.moved:
         say(f"Moved to {earlier_folder(folder).name}, beside the kit: {_some(written.moved)}.")
     if written.foreign:

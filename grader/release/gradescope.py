@@ -37,10 +37,10 @@ def autograder_zip(assignment: Assignment) -> bytes:
 def _course_files(assignment: Assignment) -> list[Path]:
     """All that a mark depends on. That includes the starter files, which tell a student's code from ours."""
     folder, config = assignment.folder, assignment.config
-    paths = [path for id in assignment.specs for path in files_needed(assignment, id)]
+    paths = [
+        path for id in assignment.specs for path in [*assignment.files_of(id), *files_needed(assignment, id)]
+    ]
     paths += filter(Path.is_file, (folder / "starter" / name for name in assignment.starter_files()))
-    if config.notebook:
-        paths.append(folder / config.notebook)
     if roster := folder / config.roster if config.roster else staff_file(folder, "roster"):
         paths.append(roster)
     return paths + list(folder.glob("printed.json"))

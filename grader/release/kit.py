@@ -1,14 +1,16 @@
 """The files of a student kit. All that it says of a problem comes from `Key.for_students`."""
 
 import json
+import keyword
 
 import msgspec
 import yaml
 
 from grader.assignment.key_cache import load_keys
 from grader.assignment.loading import KIT_KEY, Assignment
+from grader.assignment.notebook.release_check import check_handout
 from grader.grading.kit_layout import KIT_FORMAT, DataFile, KitKey, fingerprint
-from grader.kinds import code
+from grader.kinds import code, quiz
 from grader.kinds.base import Key
 from grader.release import requirements, starters
 from grader.release.packing import PYTHON, template
@@ -25,16 +27,16 @@ def kit_files(
 ) -> dict[str, bytes]:
     """By their paths in the kit. `zip_name` is what the set-up cell looks for."""
     secret_keys = load_keys(assignment, sandbox)
+    check_handout(assignment, secret_keys, sandbox)
     keys = [key.for_students() for key in secret_keys]
-    # A problem that the solved notebook states has no folder, and the handout asks it.
-    unasked = [key for key in keys if (assignment.folder / "problems" / key.id).is_dir()]
+    in_folders = [key for key in keys if not assignment.in_notebook(key.id)]
     needs = requirements.for_students(requirements.libraries(assignment, secret_keys, sandbox))
 
-    handout = _work_files(assignment.config.title, unasked) | assignment.starter_files()
+    handout = _work_files(assignment, keys) | assignment.starter_files(keys)
     for name in filter(_is_notebook, handout):
         handout[name] = starters.with_set_up(name, handout[name], zip_name)
     files = {
-        "README.md": _readme(assignment.config.title, unasked, list(handout), zip_name),
+        "README.md": _readme(assignment.config.title, in_folders, list(handout), zip_name),
         "test_checks.py": template("test_checks.py.txt"),
         ".github/workflows/check.yml": template("github.yml", python=PYTHON),
         ".gitlab-ci.yml": template("gitlab.yml", python=PYTHON),
@@ -52,14 +54,21 @@ def _is_notebook(name: str) -> bool:
     return name.lower().endswith(".ipynb")
 
 
-def _work_files(title: str, keys: list[Key]) -> dict[str, bytes]:
-    files = {}
+def _work_files(assignment: Assignment, keys: list[Key]) -> dict[str, bytes]:
+    """Somewhere to answer each problem that the notebook's handout has no cell for."""
+    title, files = assignment.config.title, {}
+    keys = [key for key in keys if not assignment.in_notebook(key.id) or _needs_answers_file(key)]
     if functions := [key for key in keys if isinstance(key, code.Key)]:
         files["homework.py"] = starters.script(title, functions).encode()
         files["homework.ipynb"] = starters.notebook(title, functions).encode()
     if blanks := [question.blank for key in keys if (question := key.question(None))]:
         files["answers.yaml"] = "\n".join(blanks).encode()
     return files
+
+
+def _needs_answers_file(key: Key) -> bool:
+    """A printed sheet sends students to that file, and so does a question whose id cannot name a variable."""
+    return isinstance(key, quiz.Key) and (key.varies or key.id[0].isdigit() or keyword.iskeyword(key.id))
 
 
 def _readme(title: str, keys: list[Key], handout: list[str], zip_name: str) -> bytes:

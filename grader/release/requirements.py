@@ -32,15 +32,14 @@ def libraries(assignment: Assignment, keys: list[Key], sandbox: Sandbox) -> list
     """What the author lists, and the installed packages that the assignment's code imports."""
     own = {
         PurePosixPath(part).stem
-        for name in [*assignment.data, *assignment.starter_files()]
+        for name in [*assignment.data, *assignment.gathered.private, *assignment.starter_files()]
         for part in PurePosixPath(name).parts
         if name.endswith(".py")
     }
     modules = {
-        module.partition(".")[0]
-        for name, content in _code(assignment, keys, sandbox)
-        for module in _modules(name, content)
+        module for name, content in _code(assignment, keys, sandbox) for module in _modules(name, content)
     }
+    modules |= _modules_in_inputs(assignment, keys)
     modules -= {"grader", *own, *assignment.config.not_allowed}
     found = [Requirement(name) for module in modules for name in _packages().get(module, [])]
     by_name = {canonicalize_name(need.name): need for need in [*found, *_listed(assignment)]}
@@ -81,7 +80,11 @@ def _listed(assignment: Assignment) -> Iterator[Requirement]:
 
 def _code(assignment: Assignment, keys: list[Key], sandbox: Sandbox) -> Iterator[tuple[str, bytes]]:
     """All the code that runs in a right submission or in the check of one, each file once."""
-    files = {*assignment.starter_files().items(), *assignment.data.items()}
+    files = {
+        *assignment.starter_files().items(),
+        *assignment.data.items(),
+        *assignment.gathered.private.items(),
+    }
     snippets = {assignment.config.before_each_cell}
     for key in keys:
         if isinstance(key, code.Key):
@@ -92,7 +95,20 @@ def _code(assignment: Assignment, keys: list[Key], sandbox: Sandbox) -> Iterator
     yield from (("snippet.py", text.encode()) for text in snippets)
 
 
+def _modules_in_inputs(assignment: Assignment, keys: list[Key]) -> set[str]:
+    """A library that `given` imports is needed only if one of its objects is among the visible inputs."""
+    found: set[str] = set()
+    for key in keys:
+        spec = assignment.specs[key.id]
+        if isinstance(key, code.Key) and isinstance(spec, code.Spec):
+            inputs = b"".join(trial.inputs for trial in key.for_students().trials)
+            imported = {module for case in spec.cases for module in _modules("given.py", case.given.encode())}
+            found |= {module for module in imported if module.encode() in inputs}
+    return found
+
+
 def _modules(name: str, content: bytes) -> Iterator[str]:
+    """The top-level modules that a script or a notebook needs."""
     try:
         statements = read_source(name, content).statements
     except NotCode:
@@ -101,9 +117,9 @@ def _modules(name: str, content: bytes) -> Iterator[str]:
     for node in (node for statement in statements for node in ast.walk(statement.node)):
         match node:
             case ast.Import(names):
-                yield from (alias.name for alias in names)
+                yield from (alias.name.partition(".")[0] for alias in names)
             case ast.ImportFrom(str(module), _, 0):
-                yield module
+                yield module.partition(".")[0]
             case ast.Attribute(_, word) | ast.keyword(_, ast.Constant(str(word))):
                 words.add(word)
     yield from (module for module, triggers in _BEHIND_PANDAS.items() if triggers & words)
