@@ -28,7 +28,8 @@ T = TypeVar("T")
 class Section(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """A mapping in a spec. A lone scalar stands for its first field, as in `compare: labels`.
 
-    A ValueError from `__post_init__` is reported at the mapping's line.
+    A ValueError from `__post_init__` is reported at the mapping's line. A field whose encoded name starts
+    with `_` is filled in by the grader, and is no part of the spec.
     """
 
 
@@ -219,7 +220,8 @@ class _Loader(yaml.BaseLoader):
 
 @cache
 def _fields(shape: type[Section]) -> dict[str, msgspec.structs.FieldInfo]:
-    return {field.encode_name: field for field in msgspec.structs.fields(shape)}
+    fields = msgspec.structs.fields(shape)
+    return {field.encode_name: field for field in fields if not field.encode_name.startswith("_")}
 
 
 def _python_number(value: Any, shape: Any) -> Any:

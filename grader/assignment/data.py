@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from grader.assignment.notebook import handout
 from grader.assignment.notebook.cells import Cell
-from grader.assignment.notebook.files_read import files_read
 from grader.assignment.notebook.markers import blank_code
 from grader.assignment.notebook.solved import SolvedNotebook
 from grader.assignment.shared_solution import imported_by
@@ -21,7 +20,6 @@ from grader.text import decode
 if TYPE_CHECKING:
     from grader.assignment.loading import Assignment
 
-CACHE = ".grader-cache"
 _STAFF_FILES = ["marks.csv", "roster.csv", "printed.json", "results", "submissions", "problems", "private"]
 # A file like this is handed out only if a problem lists it under `data`.
 _LOOKS_SECRET = re.compile(
@@ -98,8 +96,7 @@ def _add_notebook_files(assignment: Assignment, notebook: SolvedNotebook, data: 
         return path.is_file() and not _LOOKS_SECRET.search(name) and secrets.isdisjoint([path, *path.parents])
 
     cells = handout.handout_cells(notebook, assignment.specs, {})
-    cache = assignment.folder / CACHE / "files-read.json" if assignment.config.notebook else None
-    read = files_read(notebook, assignment.specs, assignment.config, cache)
+    read = assignment.files_read
     modules = {name: (notebook.folder / name).read_bytes() for name in read if name.endswith(".py")}
     wanted = _modules_for_students(modules, cells)
     for name, cell in read.items():

@@ -13,6 +13,7 @@ from grader.assignment import shared_solution
 from grader.assignment.data import Data, gather_data, stand_ins
 from grader.assignment.notebook import handout
 from grader.assignment.notebook.cells import read_cells, write_cells
+from grader.assignment.notebook.files_read import files_read
 from grader.assignment.notebook.solved import SolvedNotebook
 from grader.config import Config
 from grader.errors import UsageError
@@ -22,6 +23,7 @@ from grader.sandbox.host import Sandbox
 from grader.specs import SpecFile
 from grader.text import closest, digest
 
+CACHE = ".grader-cache"
 KIT_KEY = "checks.msgpack"  # takes the place of problem.yaml in a student kit
 RESERVED_IDS = {"student", "name", "total", "possible", "penalty", "status", "flags"}
 
@@ -43,6 +45,12 @@ class Assignment:
     @cached_property
     def gathered(self) -> Data:
         return gather_data(self)
+
+    @cached_property
+    def files_read(self) -> dict[str, int]:
+        """By the notebook, each with the first cell that reads it."""
+        cache = self.folder / CACHE / "files-read.json" if self.config.notebook else None
+        return files_read(self.notebook, self.specs, self.config, cache) if self.notebook else {}
 
     def in_notebook(self, id: str) -> bool:
         return self.notebook is not None and id in self.notebook.questions
@@ -133,7 +141,7 @@ def read_config(path: Path) -> tuple[Config, SpecFile]:
 def load_assignment(config_path: Path) -> Assignment:
     config, config_file = read_config(config_path)
     notebook = read_notebook(config, config_file)
-    files = _notebook_problems(notebook) if notebook else {}
+    files = notebook_problems(notebook) if notebook else {}
     problems = config_path.parent / "problems"
     for folder in sorted(problems.glob("[!._]*/")):
         if (folder / KIT_KEY).exists():
@@ -168,7 +176,7 @@ def read_notebook(config: Config, config_file: SpecFile) -> SolvedNotebook | Non
     return SolvedNotebook(path, read_cells(path))
 
 
-def _notebook_problems(notebook: SolvedNotebook) -> dict[str, SpecFile]:
+def notebook_problems(notebook: SolvedNotebook) -> dict[str, SpecFile]:
     if not notebook.questions:
         raise UsageError(
             f"{notebook.path} has no `%%problem ID` cell. Add one after each question, and save the "

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from grader.assignment.loading import check_id, read_config
+from grader.assignment.loading import check_id, read_config, read_notebook
 from grader.commands.options import config_option
 from grader.errors import UsageError
 from grader.kinds import KINDS
@@ -21,7 +21,7 @@ from grader.text import write_files
 @config_option
 def command(id: str, kind: str, config: Path) -> None:
     """Start a problem that already works, to edit into your own."""
-    read_config(config)
+    notebook = read_notebook(*read_config(config))
     check_id(id)
     if not id.isidentifier() or keyword.iskeyword(id):
         raise UsageError(
@@ -30,6 +30,8 @@ def command(id: str, kind: str, config: Path) -> None:
     folder = config.parent / "problems" / id
     if folder.exists():
         raise UsageError(f"{folder} already exists. Choose another id.")
+    if notebook and id in notebook.questions:
+        raise UsageError(f"{notebook.path} already has a problem `{id}`. Choose another id.")
     files = {name: text.replace("NAME", id) for name, text in KINDS[kind].Spec.template.items()}
     write_files(folder, files)
     say(f"Wrote {' and '.join(str(folder / name) for name in files)}. Edit, then: grader verify --only {id}")

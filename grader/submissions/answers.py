@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from grader.submissions import written
 from grader.submissions.entries import Answer, entries, letters
+from grader.submissions.files import is_answers
 from grader.submissions.typed import MAX_CHARACTERS, open_brackets, unquote
 from grader.text import closest, decode, shorten
 
@@ -23,8 +24,6 @@ MAX_FILE_BYTES = 200_000
 MAX_FILE_LINES = 3_000
 MAX_FILES = 20
 STUDENT = "student"
-
-_ANSWERS_FILE = re.compile(r".*\.ya?ml(\.txt)?|.*answers[^.]*(\.txt|\.json)?", re.IGNORECASE)
 
 
 @dataclass
@@ -101,17 +100,11 @@ def _rows(text: str) -> Iterator[tuple[int, str]]:
 def _index(work: Work) -> _Index:
     if __name__ not in work.memo:
         index = _Index()
-        for name in sorted(filter(_is_answers_file, work.files), key=_likelihood)[:MAX_FILES]:
+        for name in sorted(filter(is_answers, work.files), key=_likelihood)[:MAX_FILES]:
             _read_file(name, work.files[name], [*work.ids, STUDENT], index)
         _read_sources(work, index)
         work.memo[__name__] = index
     return work.memo[__name__]
-
-
-def _is_answers_file(name: str) -> bool:
-    path = PurePosixPath(name)
-    ours = path.name in ("config.yaml", "problem.yaml") or any(part[0] == "." for part in path.parts)
-    return not ours and bool(_ANSWERS_FILE.fullmatch(path.name))
 
 
 def _likelihood(name: str) -> tuple[bool, bool, int, int, str]:

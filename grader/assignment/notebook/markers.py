@@ -14,7 +14,7 @@ _ENDS_LINE = re.compile(r"#+\s*SOLUTION(?P<silent>\s+NO\s+PROMPT)?\s*#*\s*$")
 # Starter code is kept in a string, so that it does not run in the solved notebook.
 _PROMPT_EDGE = re.compile(r"""\s*(?:(?:\"{3}|'{3});?\s*)?#+\s*(?P<edge>BEGIN|END)\s+PROMPT\s*#*\s*""")
 _NEARLY_A_MARKER = re.compile(
-    r"""(?<!["'`#])(?:#+|<!--|^\W*(?=BEGIN|END))\s*"""
+    r"""(?<!["'`#])(?:#+|<!--|^\*\*|^\W*(?=BEGIN|END))\s*"""
     r"(?:(?i:(?:BEGIN|START|END)[\s_-]*(?:OF\s+)?(?:SOL[A-Z]*N|HIDDEN\s+TEST)S?)|SOLUTIONS?)\b"
 )
 _MAGIC = re.compile(r"^(\s*)(?:%%?[A-Za-z]|!(?!=)).*")
@@ -27,6 +27,7 @@ class Blanked:
 
     text: str = ""
     solution: str = ""  # what was taken out
+    lines: list[int] = field(default_factory=list)  # where it was, from 1
     faults: list[tuple[int, str]] = field(default_factory=list)  # each with its line, from 1
 
 
@@ -54,7 +55,8 @@ def _blank(text: str, is_code: bool) -> Blanked:
         if near := _NEARLY_A_MARKER.search(line):
             fix = "Put `# SOLUTION` after the code, or `# BEGIN SOLUTION` and `# END SOLUTION` round it."
             blanked.faults.append((row + 1, f"`{line[near.start() :].strip()}` marks nothing. {fix}"))
-    taken = [line for row, line in enumerate(lines) if shown.get(row) != line and not _EDGE.fullmatch(line)]
+    blanked.lines = [row + 1 for row, line in enumerate(lines) if shown.get(row) != line]
+    taken = [lines[number - 1] for number in blanked.lines if not _EDGE.fullmatch(lines[number - 1])]
     blanked.text, blanked.solution = "\n".join(shown[row] for row in sorted(shown)), "\n".join(taken).strip()
     return blanked
 

@@ -1,0 +1,103 @@
+"""What must hold before a notebook's handout goes out: above all, that no answer is left in it."""
+
+import re
+
+from grader.assignment.loading import Assignment
+from grader.assignment.notebook.cells import Cell, write_cells
+from grader.assignment.notebook.handout import blanked
+from grader.assignment.notebook.solved import SolvedNotebook
+from grader.errors import UsageError
+from grader.grading.examiner import Examiner
+from grader.kinds.base import Key
+from grader.sandbox.host import Sandbox
+from grader.submissions.slicing import upstream
+from grader.submissions.sources import Statement, read_source
+from grader.text import number
+
+_MARK_IT = "End the line with `# SOLUTION`, or put `# BEGIN SOLUTION` and `# END SOLUTION` round the answer."
+_GIVEN = re.compile(r"#+ *GIVEN\b")
+
+
+def check_handout(assignment: Assignment, keys: list[Key], sandbox: Sandbox) -> None:
+    """Raises a UsageError that names every cell at fault. `keys` are the secret ones."""
+    notebook = assignment.notebook
+    if notebook is None:
+        return
+    faults = [
+        notebook.error(cell, why, line) for cell in notebook.cells for line, why in blanked(cell).faults
+    ]
+    for name, cell in assignment.gathered.outside.items():
+        message = f"{name} is outside the notebook's folder, where students will not have it. Move it inside."
+        faults.append(notebook.error(notebook.cells[cell - 1], message))
+    faults = faults or _answers_left_in(assignment, notebook, keys, sandbox)
+    if faults:
+        raise UsageError("\n".join(["Nothing was released.", *map(str, faults)]))
+
+
+def given_answer(assignment: Assignment, id: str) -> Cell | None:
+    """The cell that answers a question in which students have nothing to fill in.
+
+    The blank handout does not show such an answer up if it needs an earlier one, which is blank there.
+    """
+    if not (notebook := assignment.notebook):
+        return None
+    question, ids = notebook.questions[id], list(notebook.questions)
+    names = assignment.specs[id].graded_names()
+    earlier = {name for other in ids[: ids.index(id)] for name in assignment.specs[other].graded_names()}
+    cells = _cells_by_statement(notebook, id)
+    asked_before = set(upstream(list(cells), earlier))
+    here = {statement for statement, cell in cells.items() if cell in question.cells}
+    own = here | set(upstream(list(cells), names)) - asked_before
+    if any(_is_marked(statement, cells[statement]) for statement in own):
+        return None
+    setting = [cell for statement, cell in cells.items() if statement in own and _sets(statement, names)]
+    return setting[-1] if setting and not _GIVEN.search(setting[-1].text) else None
+
+
+def _answers_left_in(
+    assignment: Assignment, notebook: SolvedNotebook, keys: list[Key], sandbox: Sandbox
+) -> list[UsageError]:
+    files = assignment.starter_files(key.for_students() for key in keys)
+    ids = [key.id for key in keys if assignment.in_notebook(key.id)]
+    faults = []
+    for problem in Examiner.of(assignment, keys).grade("handout", files, ids, sandbox).problems:
+        id, cell = problem.id, given_answer(assignment, problem.id)
+        if problem.earned:
+            earns = (
+                f"the blank handout earns {number(problem.earned)} of {number(problem.points)} for `{id}`."
+            )
+            if cell := cell or _unmarked_cell(assignment, notebook, id):
+                faults.append(notebook.error(cell, f"{earns} {_MARK_IT}"))
+            else:
+                free = " and ".join(f"`{case.name}`" for case in problem.cases if case.status == "passed")
+                fix = (
+                    f"It passes {free}. Mark more as solution, or set `weight: 0` or `all_or_nothing: true`."
+                )
+                faults.append(notebook.error(notebook.questions[id].end, f"{earns} {fix}"))
+        elif cell and problem.points:
+            fix = f"{_MARK_IT} If students are meant to have it, add the comment `# GIVEN`."
+            faults.append(notebook.error(cell, f"the answer to `{id}` would be handed out. {fix}"))
+    return faults
+
+
+def _unmarked_cell(assignment: Assignment, notebook: SolvedNotebook, id: str) -> Cell | None:
+    names = {re.sub(r"\W", "_", id), *assignment.specs[id].graded_names()}
+    cells = _cells_by_statement(notebook, id)
+    unmarked = [cell for each, cell in cells.items() if _sets(each, names) and not _is_marked(each, cell)]
+    return unmarked[-1] if unmarked else None
+
+
+def _cells_by_statement(notebook: SolvedNotebook, id: str) -> dict[Statement, Cell]:
+    code = write_cells(notebook.code_down_to(notebook.questions[id].end))
+    statements = read_source("solved.ipynb", code).statements
+    return {each: notebook.cells[int(each.place.rpartition(" ")[2]) - 1] for each in statements}
+
+
+def _sets(statement: Statement, names: set[str]) -> bool:
+    return bool(statement.facts.binds & names) and not statement.facts.imports
+
+
+def _is_marked(statement: Statement, cell: Cell) -> bool:
+    return any(
+        statement.node.lineno <= line <= (statement.node.end_lineno or 0) for line in blanked(cell).lines
+    )
