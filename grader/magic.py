@@ -114,8 +114,10 @@ def _report(assignment: Assignment, key: Key) -> Iterator[str]:
         yield from _cases(key)
         yield from (f"? {warning}" for warning in key.warnings)
         return
-    if isinstance(key, quiz.Key):
-        yield f"The answer{' for a sample student' if key.varies else ''}: {key.solve('sample').typed}"
+    if not isinstance(key, quiz.Key):
+        yield "Staff mark this one."
+        return
+    yield f"The answer{' for a sample student' if key.varies else ''}: {key.solve('sample').typed}"
     for remark in assignment.specs[key.id].verify(key, assignment.context(key.id, _sandbox())):
         yield f"{_SYMBOLS[remark.ok]} {remark.message}"
 

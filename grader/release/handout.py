@@ -15,7 +15,7 @@ from grader.submissions.sources import Statement, read_source
 from grader.text import number
 
 _MARK_IT = "End the line with `# SOLUTION`, or put `# BEGIN SOLUTION` and `# END SOLUTION` round the answer."
-_GIVEN = re.compile(r"#+ *GIVEN\b")
+_GIVEN = re.compile(r"^#+ *GIVEN\b", re.MULTILINE)
 
 
 def check_handout(assignment: Assignment, keys: list[Key], sandbox: Sandbox) -> None:
@@ -29,18 +29,40 @@ def check_handout(assignment: Assignment, keys: list[Key], sandbox: Sandbox) -> 
     for name, cell in assignment.gathered.outside.items():
         message = f"{name} is outside the notebook's folder, where students will not have it. Move it inside."
         faults.append(notebook.error(notebook.cells[cell - 1], message))
-    faults = faults or _answers_left_in(assignment, notebook, keys, sandbox)
+    faults = faults or list(answers_left_in(assignment, keys, sandbox).values())
     if faults:
         raise UsageError("\n".join(["Nothing was released.", *map(str, faults)]))
 
 
-def given_answer(assignment: Assignment, id: str) -> Cell | None:
+def answers_left_in(assignment: Assignment, keys: list[Key], sandbox: Sandbox) -> dict[str, UsageError]:
+    """By problem, where the handout earns points as it stands, or shows an answer."""
+    notebook = assignment.notebook
+    if notebook is None:
+        return {}
+    files = assignment.starter_files(key.for_students() for key in keys)
+    ids = [id for id, question in notebook.questions.items() if not _GIVEN.search(question.end.text)]
+    faults = {}
+    for problem in Examiner.of(assignment, keys).grade("handout", files, ids, sandbox).problems:
+        id, cell = problem.id, _given_answer(assignment, notebook, problem.id)
+        meant = f"If this is meant, add the line `# GIVEN` to `%%problem {id}`."
+        if problem.earned:
+            earns = f"the blank handout earns {number(problem.earned)} of {number(problem.points)} for `{id}`"
+            if cell := cell or _unmarked_cell(assignment, notebook, id):
+                faults[id] = notebook.error(cell, f"{earns}. {_MARK_IT} {meant}")
+            else:
+                free = " and ".join(f"`{case.name}`" for case in problem.cases if case.status == "passed")
+                fix = "Mark more of the answer as solution, or give such a case `weight: 0`."
+                faults[id] = notebook.error(notebook.questions[id].end, f"{earns}, on {free}. {fix} {meant}")
+        elif cell and problem.points:
+            faults[id] = notebook.error(cell, f"the answer to `{id}` would be handed out. {_MARK_IT} {meant}")
+    return faults
+
+
+def _given_answer(assignment: Assignment, notebook: SolvedNotebook, id: str) -> Cell | None:
     """The cell that answers a question in which students have nothing to fill in.
 
     The blank handout does not show such an answer up if it needs an earlier one, which is blank there.
     """
-    if not (notebook := assignment.notebook):
-        return None
     question, ids = notebook.questions[id], list(notebook.questions)
     names = assignment.specs[id].graded_names()
     earlier = {name for other in ids[: ids.index(id)] for name in assignment.specs[other].graded_names()}
@@ -51,33 +73,7 @@ def given_answer(assignment: Assignment, id: str) -> Cell | None:
     if any(_is_marked(statement, cells[statement]) for statement in own):
         return None
     setting = [cell for statement, cell in cells.items() if statement in own and _sets(statement, names)]
-    return setting[-1] if setting and not _GIVEN.search(setting[-1].text) else None
-
-
-def _answers_left_in(
-    assignment: Assignment, notebook: SolvedNotebook, keys: list[Key], sandbox: Sandbox
-) -> list[UsageError]:
-    files = assignment.starter_files(key.for_students() for key in keys)
-    ids = [key.id for key in keys if assignment.in_notebook(key.id)]
-    faults = []
-    for problem in Examiner.of(assignment, keys).grade("handout", files, ids, sandbox).problems:
-        id, cell = problem.id, given_answer(assignment, problem.id)
-        if problem.earned:
-            earns = (
-                f"the blank handout earns {number(problem.earned)} of {number(problem.points)} for `{id}`."
-            )
-            if cell := cell or _unmarked_cell(assignment, notebook, id):
-                faults.append(notebook.error(cell, f"{earns} {_MARK_IT}"))
-            else:
-                free = " and ".join(f"`{case.name}`" for case in problem.cases if case.status == "passed")
-                fix = (
-                    f"It passes {free}. Mark more as solution, or set `weight: 0` or `all_or_nothing: true`."
-                )
-                faults.append(notebook.error(notebook.questions[id].end, f"{earns} {fix}"))
-        elif cell and problem.points:
-            fix = f"{_MARK_IT} If students are meant to have it, add the comment `# GIVEN`."
-            faults.append(notebook.error(cell, f"the answer to `{id}` would be handed out. {fix}"))
-    return faults
+    return setting[-1] if setting else None
 
 
 def _unmarked_cell(assignment: Assignment, notebook: SolvedNotebook, id: str) -> Cell | None:

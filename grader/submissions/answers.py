@@ -100,11 +100,16 @@ def _rows(text: str) -> Iterator[tuple[int, str]]:
 def _index(work: Work) -> _Index:
     if __name__ not in work.memo:
         index = _Index()
-        for name in sorted(filter(is_answers, work.files), key=_likelihood)[:MAX_FILES]:
+        for name in sorted(filter(_is_answers_file, work.files), key=_likelihood)[:MAX_FILES]:
             _read_file(name, work.files[name], [*work.ids, STUDENT], index)
         _read_sources(work, index)
         work.memo[__name__] = index
     return work.memo[__name__]
+
+
+def _is_answers_file(name: str) -> bool:
+    path = PurePosixPath(name)
+    return is_answers(path.name) and not any(part.startswith(".") for part in path.parts)
 
 
 def _likelihood(name: str) -> tuple[bool, bool, int, int, str]:
