@@ -8,11 +8,11 @@ import yaml
 
 from grader.assignment.key_cache import load_keys
 from grader.assignment.loading import KIT_KEY, Assignment
-from grader.assignment.notebook.release_check import check_handout
 from grader.grading.kit_layout import KIT_FORMAT, DataFile, KitKey, fingerprint
 from grader.kinds import code, quiz
 from grader.kinds.base import Key
 from grader.release import requirements, starters
+from grader.release.handout import check_handout
 from grader.release.packing import PYTHON, template
 from grader.release.wheel import build_wheel
 from grader.sandbox.host import Sandbox
