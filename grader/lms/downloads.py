@@ -1,16 +1,18 @@
 """Whose work is where, in a folder of submissions or an LMS's download."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.lms.attempts import Upload, assemble
-from grader.lms.layouts import GRADESCOPE_INDEX, Label, gradescope_labels, prefixes, read_labels
-from grader.lms.roster import SIMILAR_ID, Roster, Student, keep_apart, loose_id
-from grader.records import Flag
+from grader.lms.attempts import Upload
+from grader.lms.gradescope_export import GRADESCOPE_INDEX, gradescope_labels
+from grader.lms.layouts import Label, prefixes, read_labels
+from grader.lms.owners import submissions_of
+from grader.lms.roster import Roster
+from grader.lms.systems import Lms
 from grader.submissions.archives import Entry, contents, entry_at
 from grader.submissions.files import without_junk
 from grader.submissions.submission import Refused, Submission
@@ -18,6 +20,8 @@ from grader.submissions.submission import Refused, Submission
 MAX_WRAPPERS = 4
 _NOT_A_STUDENT = re.compile(r"readme(\.\w+)?|index\.html|(roster|marks|grades)\.csv|~\$.*", re.I)
 _DOWNLOAD_NAME = re.compile(r"submissions([-_ ]*\(?\d+\)?)?", re.I)
+_INNER_EXTENSIONS = re.compile(r"(?<=.)(\.(py|ipynb|ya?ml|zip|tar|qmd|rmd|txt))+$", re.I)
+_COPY_NUMBER = re.compile(r" ?\(\d+\)$")
 _CLONES = "-submissions"
 
 
@@ -34,55 +38,7 @@ def find_submissions(path: Path, roster: Roster | None) -> list[Submission]:
             uploads = list(_uploads("", [root], known, depth=MAX_WRAPPERS))
     except Refused as refusal:
         raise UsageError(str(refusal)) from None
-    return sorted(_submissions(uploads, roster), key=lambda submission: submission.student)
-
-
-def _submissions(uploads: list[Upload], roster: Roster | None) -> Iterator[Submission]:
-    groups: dict[tuple[str, str], list[Upload]] = defaultdict(list)
-    for upload in uploads:
-        label = upload.label
-        # Two systems may give one number to different people.
-        groups[label.lms if label.id.isdigit() and roster else "", label.id].append(upload)
-    people = [_person(group) for group in groups.values()]
-    entries = roster.match(people) if roster else [None] * len(people)
-    strays = [person for person, entry in zip(people, entries, strict=True) if not entry]
-    keep_apart(strays, reserved=[student.id for student in roster.students] if roster else [])
-
-    members: dict[str, tuple[Student, list[Upload]]] = {}
-    for group, person, entry in zip(groups.values(), people, entries, strict=True):
-        student, found = members.setdefault(
-            (entry or person).id, (Student((entry or person).id, entry and entry.name or person.name), [])
-        )
-        found += group
-        student.aliases += [*entry.aliases, person.id, *person.aliases] if entry else person.aliases
-        if entry and set(entry.aliases) & {alias for alias in person.aliases if alias.startswith("moodle:")}:
-            student.submitted_at = entry.submitted_at
-    stray_ids = {person.id for person in strays}
-    uses = Counter(map(loose_id, members))
-    for student, found in members.values():
-        submission = assemble(student, found)
-        if uses[loose_id(student.id)] > 1 and student.id in stray_ids:
-            submission.flags.append(SIMILAR_ID)
-        if roster and student.id in stray_ids:
-            submission.flags.append(_stray_flag(student, roster))
-        yield submission
-
-
-def _person(uploads: list[Upload]) -> Student:
-    labels = [upload.label for upload in uploads]
-    name = next((label.name for label in labels if label.name), "")
-    return Student(labels[0].id, name, list(dict.fromkeys(a for label in labels for a in label.aliases)))
-
-
-def _stray_flag(student: Student, roster: Roster) -> Flag:
-    namesakes = [entry.id for entry in roster.with_name(student.name or student.id)]
-    if not namesakes:
-        return Flag("not on roster", "No roster entry has this id or name.")
-    return Flag(
-        "not on roster",
-        f"The name fits {' and '.join(namesakes[:5])}, but no id settles it. "
-        "Rename the file or folder to the right roster id.",
-    )
+    return submissions_of(uploads, roster)
 
 
 def _uploads(folder: str, entries: list[Entry], roster: Roster, depth: int) -> Iterator[Upload]:
@@ -113,15 +69,22 @@ def _plain_uploads(folder: str, entries: list[Entry], roster: Roster) -> Iterato
     for entry in entries:
         if entry.children and entry.name in clones:
             login = _without_prefix(entry.name, usual, ["", *starts] if usual != slug else [], roster)
-            yield Upload(Label("", login, aliases=[entry.name]), entry, folder)
+            yield Upload(Label(None, login, aliases=[entry.name]), entry, folder)
         else:
-            yield Upload(Label("", entry.stem.removesuffix(".tar"), file=entry.name), entry, folder)
+            yield Upload(Label(None, _owner(entry, roster), file=entry.name), entry, folder)
+
+
+def _owner(entry: Entry, roster: Roster) -> str:
+    """The id in a name, without what a browser adds: Ann's work may be ann.ipynb.txt or ann (1).py."""
+    stem = _INNER_EXTENSIONS.sub("", entry.stem)
+    readings = [entry.stem, stem, _INNER_EXTENSIONS.sub("", _COPY_NUMBER.sub("", stem))]
+    return next(filter(roster.knows, readings), stem)
 
 
 def _labels(entries: list[Entry], roster: Roster) -> list[Label | None]:
-    read = zip(entries, read_labels([entry.name for entry in entries]), strict=True)
+    read = zip(entries, read_labels([entry.name for entry in entries], roster), strict=True)
     labels = [None if roster.with_id(entry.stem) else label for entry, label in read]
-    attempts = [label for label in labels if label and label.lms == "Blackboard"]
+    attempts = [label for label in labels if label and label.lms is Lms.BLACKBOARD]
     titles = prefixes([label.id for label in attempts], "_")
     for attempt in attempts:
         title = titles[0] if titles else attempt.id.rpartition("_")[0] + "_"
@@ -129,7 +92,7 @@ def _labels(entries: list[Entry], roster: Roster) -> list[Label | None]:
     # Names such as lee_2027_01_hw.py and kim_2027_02_hw.py only look like Canvas's.
     names = defaultdict(set)
     for label in labels:
-        if label and label.lms == "Canvas":
+        if label and label.lms is Lms.CANVAS:
             names[label.id].add(label.name)
     return [None if label and len(names.get(label.id, ())) > 1 else label for label in labels]
 
@@ -137,12 +100,12 @@ def _labels(entries: list[Entry], roster: Roster) -> list[Label | None]:
 def _without_prefix(name: str, usual: str, others: list[str], roster: Roster) -> str:
     """A login may hold the separator too, so the roster has the last word on where it starts."""
     logins = [name.removeprefix(start) for start in sorted(others, key=len)]
-    return next((login for login in logins if roster.with_id(login)), name.removeprefix(usual) or name)
+    return next((login for login in logins if roster.knows(login)), name.removeprefix(usual) or name)
 
 
 def _is_download(entry: Entry, roster: Roster, alone: bool) -> bool:
     """Whether a folder or zip holds a class's work, rather than one student's."""
-    if not (entry.children or entry.is_zip) or roster.with_id(entry.stem) or _is_clone(entry):
+    if not (entry.children or entry.is_zip) or roster.knows(entry.stem) or _is_clone(entry):
         return False
     try:
         name, inside = _unwrapped(entry)
@@ -155,17 +118,19 @@ def _is_download(entry: Entry, roster: Roster, alone: bool) -> bool:
     labels = list(filter(None, _labels(inside, Roster([]))))
     if len(labels) * 2 > len(inside):
         # Canvas's pattern is loose enough to fit one student's own files.
-        return alone or labels[0].lms != "Canvas" or len({label.name or label.id for label in labels}) > 1
+        return (
+            alone or labels[0].lms is not Lms.CANVAS or len({label.name or label.id for label in labels}) > 1
+        )
     if inside and name.endswith(_CLONES) and all(child.children for child in inside):
         return True
     if len(inside) > 1 and all(map(_is_clone, inside)):
         return True
-    return alone and sum(bool(roster.with_id(child.stem)) for child in inside) > 1
+    return alone and sum(roster.knows(_owner(child, roster)) for child in inside) > 1
 
 
 def _is_one_students(archive: Entry, roster: Roster) -> bool:
     inside = _unwrapped(archive)[1]
-    return bool(roster.with_id(archive.stem)) or any(child.name == "answers.yaml" for child in inside)
+    return roster.knows(archive.stem) or any(child.name == "answers.yaml" for child in inside)
 
 
 def _is_clone(entry: Entry) -> bool:
@@ -180,7 +145,7 @@ def _unwrapped(entry: Entry) -> tuple[str, list[Entry]]:
     inside = _listing(entry)
     for _ in range(MAX_WRAPPERS):
         is_wrapper = len(inside) == 1 and inside[0].children and not _is_clone(inside[0])
-        if not is_wrapper or any(read_labels([inside[0].name])):
+        if not is_wrapper or any(read_labels([inside[0].name], Roster([]))):
             break
         entry, inside = inside[0], _listing(inside[0])
     return entry.stem, inside

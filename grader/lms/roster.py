@@ -1,24 +1,24 @@
-"""Who is in the class, and which of them a file, a mark or a result belongs to."""
+"""Who is in the class, and in which section and group."""
 
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec import Struct
 
 from grader.config import Config
 from grader.errors import UsageError
-from grader.lms.gradebooks import Gradebook, read_gradebook
+from grader.lms.gradebooks import Gradebook, Person, read_gradebook
 from grader.lms.spreadsheets import squash
+from grader.lms.systems import LmsNumber, lms_numbers
 from grader.records import Flag
 from grader.text import digest, shorten
 
-# An LMS's internal number is kept as an alias such as "canvas:4821", since the bare number
-# may well be another student's id.
-_INTERNAL = re.compile(r"(canvas|moodle|brightspace):(\d+)")
+_Item = TypeVar("_Item")
 SIMILAR_ID = Flag("similar id", "Another submission has this id but for leading zeros.")
 
 
@@ -29,7 +29,15 @@ class Student(Struct):
     submitted_at: datetime | None = None  # Moodle's worksheet has it, and its download does not
     section: str = ""
     group: str = ""
-    extension: datetime | None = None  # from Moodle's worksheet
+    # The rest is from Moodle's worksheet too.
+    extension: datetime | None = None
+    has_unread_extension: bool = False
+    is_draft: bool = False
+
+
+class Group(Struct):
+    name: str
+    members: list[Student]
 
 
 class Roster:
@@ -38,7 +46,11 @@ class Roster:
         self._by_id = {student.id: student for student in students}
         self._by_alias = _index(students, lambda student: student.aliases)
         self._by_loose_id = _index(students, _loose_ids)
-        self._by_name = _index(students, lambda student: _name_orders(student.name))
+        self._by_name = _index(students, lambda student: name_forms(student.name))
+        members = _index(students, lambda student: [_group_key(student.group)])
+        self._groups = {key: Group(each[0].group, each) for key, each in members.items()}
+        self.groups = list(self._groups.values())
+        self._groups_by_letters = _index(self.groups, lambda group: [squash(group.name)])
 
     def with_id(self, typed: str) -> list[Student]:
         """Those whom an id may mean. An exact match rules out the looser ones."""
@@ -46,45 +58,20 @@ class Roster:
             return [self._by_id[typed]]
         return self._by_alias.get(typed) or self._by_loose_id.get(loose_id(typed), [])
 
+    def with_number(self, number: LmsNumber) -> list[Student]:
+        return self._by_alias.get(number.alias, [])
+
     def with_name(self, name: str) -> list[Student]:
         return self._by_name.get(squash(name), [])
 
-    def match(self, people: Sequence[Student]) -> list[Student | None]:
-        """Each person's entry. A name decides only where no id can, and nobody else could be meant."""
-        by_id = [self._match_id(person) for person in people]
-        pairs = list(zip(people, by_id, strict=True))
-        claimed = {student.id for student in by_id if student}
-        # If the roster knows an LMS's numbers, one that it lacks is somebody else's, whatever the name.
-        numbered = {lms for person, found in pairs if found for lms in self._numbering(person)}
-        numbered |= {"canvas"} if any(alias.startswith("canvas:") for alias in self._by_alias) else set()
-        by_name = [
-            []
-            if found or any(number[1] in numbered for number in _internal(person))
-            else self.with_name(person.name or person.id)
-            for person, found in pairs
-        ]
-        wanted = Counter(student.id for namesakes in by_name for student in namesakes)
-        for position, namesakes in enumerate(by_name):
-            if len(namesakes) == 1 and wanted[namesakes[0].id] == 1 and namesakes[0].id not in claimed:
-                by_id[position] = namesakes[0]
-        return by_id
+    def group_called(self, name: str) -> Group | None:
+        """File names lose spaces and punctuation, so those count only where they tell groups apart."""
+        alike = self._groups_by_letters.get(squash(name), [])
+        return self._groups.get(_group_key(name)) or (alike[0] if len(alike) == 1 else None)
 
-    def _numbering(self, person: Student) -> list[str]:
-        return [number[1] for number in _internal(person) if number[0] in self._by_alias]
-
-    def _match_id(self, person: Student) -> Student | None:
-        numbers = _internal(person)
-        for number in numbers:
-            if len(found := self._by_alias.get(number[0], [])) == 1:
-                return found[0]
-        bare = {number[2] for number in numbers}
-        for typed in [person.id, *person.aliases]:
-            found = self.with_id(typed)
-            if typed in bare:
-                found = [student for student in found if _may_be_named(student, person.name)]
-            if len(found) == 1:
-                return found[0]
-        return None
+    def knows(self, typed: str) -> bool:
+        """Whether this is a student's id or a group's name."""
+        return bool(self.with_id(typed) or self.group_called(typed))
 
 
 def read_roster(path: Path) -> Roster:
@@ -96,17 +83,40 @@ def roster_of(gradebook: Gradebook) -> Roster:
     """One student for each id. A row that is repeated, as for a second section, counts once."""
     students: dict[str, Student] = {}
     for person in gradebook.people:
-        student = students.setdefault(
-            person.ids[0], Student(person.ids[0], person.name, person.ids[1:], person.submitted_at)
-        )
+        student = students.setdefault(person.ids[0], _student(person))
         if squash(student.name) != squash(person.name):
             names = f"{shorten(student.name, 60)} and {shorten(person.name, 60)}"
             message = f"`{shorten(student.id, 60)}` is the id of both {names}. Give each their own."
             raise gradebook.table.error(person.row, message)
+        if person.group and student.group and _group_key(student.group) != _group_key(person.group):
+            groups = f"{shorten(student.group, 60)} and {shorten(person.group, 60)}"
+            message = f"`{shorten(student.id, 60)}` is in both {groups}. Keep one group."
+            raise gradebook.table.error(person.row, message)
+        student.group = student.group or person.group
+        if person.section and person.section not in (student.section, *student.section.split(", ")):
+            student.section = ", ".join(filter(None, [student.section, person.section]))
     if not students:
         raise UsageError(f"{gradebook.table.path} lists no students. Give each one a row, with their id.")
     keep_apart(list(students.values()))
-    return Roster(list(students.values()))
+    roster = Roster(list(students.values()))
+    for group in roster.groups:
+        for member in group.members:
+            member.group = group.name  # `team a` and `Team A` are one group
+    return roster
+
+
+def _student(person: Person) -> Student:
+    return Student(
+        person.ids[0],
+        person.name,
+        person.ids[1:],
+        person.submitted_at,
+        person.section,
+        person.group,
+        person.extension,
+        person.has_unread_extension,
+        person.is_draft,
+    )
 
 
 def course_roster(folder: Path, config: Config) -> Roster | None:
@@ -131,7 +141,7 @@ def keep_apart(students: list[Student], reserved: Iterable[str] = ()) -> None:
     uses = Counter(map(_on_disk, [*reserved, *(student.id for student in students)]))
     for student in students:
         if uses[_on_disk(student.id)] > 1 or len(student.id.encode(errors="replace")) > 70:
-            suffix = digest(student.id, *(number[0] for number in _internal(student)))[:6]
+            suffix = digest(student.id, *(number.alias for number in lms_numbers(student.aliases)))[:6]
             student.aliases = [student.id, *student.aliases]
             student.id = f"{student.id.encode(errors='replace')[:60].decode(errors='ignore')}~{suffix}"
 
@@ -146,8 +156,9 @@ def _on_disk(student: str) -> str:
     return unicodedata.normalize("NFC", student).casefold()
 
 
-def _internal(person: Student) -> list[re.Match[str]]:
-    return [number for alias in person.aliases if (number := _INTERNAL.fullmatch(alias))]
+def _group_key(name: str) -> str:
+    """Moodle writes an underscore in a group's name as a space."""
+    return loose_id(" ".join(name.replace("_", " ").split()))
 
 
 def _loose_ids(student: Student) -> list[str]:
@@ -155,19 +166,19 @@ def _loose_ids(student: Student) -> list[str]:
     return [loose_id(form) for typed in ids for form in (typed, typed.partition("@")[0])]
 
 
-def _name_orders(name: str) -> list[str]:
+def name_words(name: str) -> list[str]:
+    return list(filter(None, map(squash, name[:200].replace(",", " ").split())))
+
+
+def name_forms(name: str) -> list[str]:
     """The forms by which "Doe, Jane", "Jane Doe" and Canvas's "doejane" are one name."""
-    words = [squash(word) for word in name[:200].replace(",", " ").split()]
+    words = name_words(name)
     return ["".join(words[turn:] + words[:turn]) for turn in range(len(words))]
 
 
-def _may_be_named(student: Student, name: str) -> bool:
-    return not student.name or not name or squash(name) in _name_orders(student.name)
-
-
-def _index(students: list[Student], keys: Callable[[Student], list[str]]) -> dict[str, list[Student]]:
+def _index(items: list[_Item], keys: Callable[[_Item], list[str]]) -> dict[str, list[_Item]]:
     index = defaultdict(list)
-    for student in students:
-        for key in set(keys(student)) - {""}:
-            index[key].append(student)
+    for item in items:
+        for key in set(keys(item)) - {""}:
+            index[key].append(item)
     return dict(index)

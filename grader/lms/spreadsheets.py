@@ -1,5 +1,7 @@
-"""CSV files as spreadsheets save them, with the place of each cell so that one can be changed alone."""
+"""CSV files as spreadsheets save them, and a copy of one with a column filled in."""
 
+import csv
+import io
 import re
 import unicodedata
 from codecs import BOM_UTF16_LE
@@ -11,18 +13,18 @@ from pathlib import Path
 from grader.errors import UsageError
 
 MAX_BYTES = 20_000_000
-MAX_CELLS = 2_000_000
 _TITLE_ROWS = 20  # how far down the header may be
 _ENCODINGS = ("utf_8", "utf_16", "cp1252")  # the most certain first
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NUMBER = re.compile(r"[+-]?([0-9]{1,9}[.,]?|[.,][0-9])[0-9]{0,20}([eE][+-]?[0-9]{1,2})?")
-_LINE_END = re.compile(r"\r\n?|\n")
+
+csv.field_size_limit(MAX_BYTES)  # Moodle's worksheet holds each student's online text in one cell
 
 
 @dataclass(slots=True)
 class Row:
     line: int
-    start: int  # in the file's text
+    last_line: int  # a quoted cell may hold line breaks
     cells: list[str]  # unquoted and trimmed
 
     def cell(self, column: int | None) -> str:
@@ -37,18 +39,22 @@ class Spreadsheet:
 
     def __init__(self, path: Path, known: Collection[str]) -> None:
         self.path = path
-        self._text, self._encoding = _read_text(path)
+        text, self._encoding = _read_text(path)
+        self._bom = "\ufeff" if text.startswith("\ufeff") else ""
+        self._lines = io.StringIO(text.removeprefix(self._bom), newline="").readlines()
 
         def score(row: Row) -> int:
             return len({squash(cell) for cell in row.cells if len(cell) < 50} & {*known})
 
         def fit(separator: str) -> tuple[int, int]:
-            rows = list(islice(self._parse(separator, strict=False), _TITLE_ROWS))
+            rows = list(islice(self._parse(separator), _TITLE_ROWS))
             return max(map(score, rows), default=0), sum(len(row.cells) for row in rows)
 
         self.separator = max(",;\t|", key=fit)
-        rows = list(self._parse(self.separator, strict=True))
-        self.header = max(rows[:_TITLE_ROWS], key=score, default=Row(1, 0, []))
+        rows = list(self._parse(self.separator))
+        for row in rows:
+            self._check_quotes(row)
+        self.header = max(rows[:_TITLE_ROWS], key=score, default=Row(1, 1, []))
         self.has_header = score(self.header) > 0
         self.headings = [squash(cell) for cell in self.header.cells]
         self.rows = [row for row in rows if row.line > self.header.line and row.cells != self.header.cells]
@@ -61,42 +67,52 @@ class Spreadsheet:
         return UsageError(f"{self.path}, line {row.line}: {message}")
 
     def with_cells(self, column: int, values: list[tuple[Row, str]]) -> bytes:
-        """The file with `column` changed in the given rows, and every other byte as it was."""
-        pieces, done = [], 0
-        for row, value in sorted(values, key=lambda item: item[0].start):
-            cells = list(islice(self._cells(self.separator, row.start), min(column + 1, len(row.cells))))
-            start, end = cells[-1].span("raw")
-            if cells[-1]["quoted"] is not None or self.separator in value:
-                value = f'"{value}"'
-            if len(cells) <= column:  # spreadsheets may drop a row's last empty cells
-                start, value = end, self.separator * (column + 1 - len(cells)) + value
-            pieces += [self._text[done:start], value]
-            done = end
-        return "".join([*pieces, self._text[done:]]).encode(self._encoding)
+        """The file with marks under `column` in the given rows, and every other byte as it was."""
+        lines = list(self._lines)
+        for row, value in values:
+            for index in range(row.line, row.last_line):
+                lines[index] = ""
+            lines[row.line - 1] = self._with_cell(row, column, value)
+        return "".join([self._bom, *lines]).encode(self._encoding)
 
-    def _cells(self, separator: str, start: int) -> Iterator[re.Match[str]]:
-        rest = rf"[^{separator}\r\n]*+"
-        cell = rf'(?P<raw> *+"(?P<quoted>(?:[^"]++|"")*+)"(?P<after>{rest})|{rest})(?P<end>\r\n|[\s\S]|\Z)'
-        return re.compile(cell).finditer(self._text, start)
+    def _with_cell(self, row: Row, column: int, value: str) -> str:
+        text = "".join(self._lines_of(row))
+        body = text.rstrip("\r\n")
+        cells = next(csv.reader([body], delimiter=self.separator, skipinitialspace=True))
+        # The row is cut at every separator, quoted or not, so that other cells keep their spelling.
+        pieces = body.split(self.separator)
+        pieces += [""] * (column + 1 - len(cells))  # spreadsheets may drop a row's last empty cells
+        start = column + "".join(cells[:column]).count(self.separator)
+        end = 1 + column + "".join(cells[: column + 1]).count(self.separator)
+        is_quoted = pieces[start].lstrip().startswith('"') or self.separator in value
+        pieces[start:end] = [f'"{value}"' if is_quoted else value]
+        return self.separator.join(pieces) + text[len(body) :]
 
-    def _parse(self, separator: str, strict: bool) -> Iterator[Row]:
-        row = Row(1, int(self._text.startswith("\ufeff")), [])
-        for count, cell in enumerate(self._cells(separator, row.start)):
-            if count > MAX_CELLS:
-                raise UsageError(f"{self.path} has over {MAX_CELLS:,} cells. Remove some rows or columns.")
-            text, quoted = cell["raw"], cell["quoted"]
-            unclosed = (
-                text.lstrip(" ")[:1] == '"' if quoted is None else "\n" in quoted and cell["after"].strip()
-            )
-            if strict and unclosed:
-                raise self.error(row, 'a cell starts with a quote that is not closed. Add the closing ".')
-            row.cells.append((text if quoted is None else quoted.replace('""', '"') + cell["after"]).strip())
-            if cell["end"] != separator:
-                if any(row.cells):
-                    yield row
-                row = Row(
-                    row.line + len(_LINE_END.findall(self._text, row.start, cell.end())), cell.end(), []
+    def _lines_of(self, row: Row) -> list[str]:
+        return self._lines[row.line - 1 : row.last_line]
+
+    def _parse(self, separator: str) -> Iterator[Row]:
+        # A quote that is left open on the last line takes in the extra one, and so is checked too.
+        reader = csv.reader([*self._lines, "\n"], delimiter=separator, skipinitialspace=True)
+        line = 1
+        for cells in reader:
+            row = Row(line, reader.line_num, [cell.strip() for cell in cells])
+            if any(row.cells):
+                yield row
+            line = reader.line_num + 1
+
+    def _check_quotes(self, row: Row) -> None:
+        """A quote that is not closed would swallow the rows below it."""
+        if row.last_line > row.line:
+            try:
+                next(
+                    csv.reader(
+                        self._lines_of(row), delimiter=self.separator, skipinitialspace=True, strict=True
+                    )
                 )
+            except csv.Error:
+                message = 'a cell starts with a quote that is not closed. Add the closing ".'
+                raise self.error(row, message) from None
 
 
 def squash(text: str) -> str:

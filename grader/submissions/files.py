@@ -13,7 +13,7 @@ from pathlib import Path
 
 from grader.submissions.archives import MAX_ZIP_IN_ZIP, MB, Entry, contents, entry_at
 from grader.submissions.sources import is_code
-from grader.submissions.submission import LEFT_OUT, Files, Refused
+from grader.submissions.submission import LEFT_OUT, Files, NothingToGrade, Refused
 from grader.text import shorten
 
 MAX_WORK_BYTES = 200 * MB
@@ -178,10 +178,10 @@ def _holds(found: _Found, is_wanted: Callable[[str], bool]) -> bool:
     return any(is_wanted(entry.name) for _, entry in found)
 
 
-def _nothing_to_grade(found: _Found) -> Refused:
+def _nothing_to_grade(found: _Found) -> NothingToGrade:
     names = shorten(", ".join(entry.name for _, entry in found[:20]), 100)
     only = f", only {names}" if names else ""
-    return Refused(f"There is no .py, .ipynb or answers.yaml file in this submission{only}.")
+    return NothingToGrade(f"There is no .py, .ipynb or answers.yaml file in this submission{only}.")
 
 
 def _data_that_fits(found: _Found) -> _Found:

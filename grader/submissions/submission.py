@@ -12,7 +12,11 @@ LEFT_OUT = b"\0The grader left this file out.\0"
 
 
 class Refused(Exception):
-    """There is nothing to grade, or it is past a limit or cannot be unpacked. Students see the message."""
+    """The submission cannot be graded as it stands, so it gets no mark. The message is for its student."""
+
+
+class NothingToGrade(Refused):
+    """It holds neither code nor answers: a text entry, a link or a lone PDF, for example."""
 
 
 @dataclass
