@@ -5,6 +5,7 @@ import re
 from grader.assignment.loading import Assignment
 from grader.assignment.notebook.cells import Cell, write_cells
 from grader.assignment.notebook.handout import blanked
+from grader.assignment.notebook.markers import MARK_THE_CODE
 from grader.assignment.notebook.solved import SolvedNotebook
 from grader.errors import UsageError
 from grader.grading.examiner import Examiner
@@ -14,7 +15,6 @@ from grader.submissions.slicing import upstream
 from grader.submissions.sources import Statement, read_source
 from grader.text import number
 
-_MARK_IT = "End the line with `# SOLUTION`, or put `# BEGIN SOLUTION` and `# END SOLUTION` round the answer."
 _GIVEN = re.compile(r"^#+ *GIVEN\b", re.MULTILINE)
 
 
@@ -48,13 +48,15 @@ def answers_left_in(assignment: Assignment, keys: list[Key], sandbox: Sandbox) -
         if problem.earned:
             earns = f"the blank handout earns {number(problem.earned)} of {number(problem.points)} for `{id}`"
             if cell := cell or _unmarked_cell(assignment, notebook, id):
-                faults[id] = notebook.error(cell, f"{earns}. {_MARK_IT} {meant}")
+                faults[id] = notebook.error(cell, f"{earns}. {MARK_THE_CODE} {meant}")
             else:
                 free = " and ".join(f"`{case.name}`" for case in problem.cases if case.status == "passed")
                 fix = "Mark more of the answer as solution, or give such a case `weight: 0`."
                 faults[id] = notebook.error(notebook.questions[id].end, f"{earns}, on {free}. {fix} {meant}")
         elif cell and problem.points:
-            faults[id] = notebook.error(cell, f"the answer to `{id}` would be handed out. {_MARK_IT} {meant}")
+            faults[id] = notebook.error(
+                cell, f"the answer to `{id}` would be handed out. {MARK_THE_CODE} {meant}"
+            )
     return faults
 
 

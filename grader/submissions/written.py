@@ -77,7 +77,7 @@ def read_notebook(data: bytes) -> list[_Cell]:
 
 def in_cells(name: str, cells: list[_Cell], problem: str, prompt: str) -> list[Answer] | None:
     """None if the notebook has no place for this answer. A place that was left blank gives empty text."""
-    if ours := _in_our_handout(cells, problem) or _in_nbgrader_handout(cells, problem):
+    if ours := _in_our_handout(cells, problem, prompt) or _in_nbgrader_handout(cells, problem):
         return [_answer(name, ours)]
     return [_answer(name, stretch) for stretch in _in_otter_handout(cells, prompt)] or None
 
@@ -94,8 +94,8 @@ def _answer(name: str, cells: list[_Cell]) -> Answer:
     return Answer(f"{name}, cell {cells[0].number}", "\n" + "\n\n".join(parts))
 
 
-def _in_our_handout(cells: list[_Cell], problem: str) -> list[_Cell]:
-    """The answer's cells, and any that the student added beside them."""
+def _in_our_handout(cells: list[_Cell], problem: str, prompt: str) -> list[_Cell]:
+    """The answer's cells, any that the student added beside them, and what they typed into the question."""
 
     def is_marked(cell: _Cell) -> bool:
         return cell.field(METADATA) is not None or cell.has_id(HANDED_OUT)
@@ -115,6 +115,8 @@ def _in_our_handout(cells: list[_Cell], problem: str) -> list[_Cell]:
             follows = can_tell
         else:
             follows = cell.field(METADATA, "question") == problem or cell.has_id(question_cell_id(problem))
+            if follows and _lines(cell.text) & _lines(prompt) and _lines(cell.text) - _lines(prompt):
+                found.append(_without_prompt(cell, prompt))
     return found
 
 
@@ -132,19 +134,25 @@ def _in_nbgrader_handout(cells: list[_Cell], problem: str) -> list[_Cell]:
 
 def _in_otter_handout(cells: list[_Cell], prompt: str) -> list[list[_Cell]]:
     """Otter's markers do not name their question, so the stretch that has most of the prompt is taken."""
-    asked = set(filter(None, map(letters, prompt.split("\n"))))
 
     def shared(stretch: list[_Cell]) -> int:
-        lines = {letters(line) for cell in stretch for line in cell.text.split("\n")}
-        return sum(map(len, lines & asked))
-
-    def without_prompt(cell: _Cell) -> _Cell:
-        lines = [line for line in cell.text.split("\n") if letters(line) not in asked]
-        return cell if cell.cell_type == "code" else msgspec.structs.replace(cell, source="\n".join(lines))
+        return sum(map(len, _lines(prompt) & _lines("\n".join(cell.text for cell in stretch))))
 
     stretches = list(_otter_stretches(cells))
     most = max(map(shared, stretches), default=0)
-    return [list(map(without_prompt, stretch)) for stretch in stretches if shared(stretch) == most > 0]
+    best = [stretch for stretch in stretches if shared(stretch) == most > 0]
+    return [[_without_prompt(cell, prompt) for cell in stretch] for stretch in best]
+
+
+def _lines(text: str) -> set[str]:
+    """Each as its letters and digits, so that a change of layout does not matter."""
+    return set(filter(None, map(letters, text.split("\n"))))
+
+
+def _without_prompt(cell: _Cell, prompt: str) -> _Cell:
+    asked = _lines(prompt)
+    own = "\n".join(line for line in cell.text.split("\n") if letters(line) not in asked)
+    return cell if cell.cell_type == "code" else msgspec.structs.replace(cell, source=own)
 
 
 def _otter_stretches(cells: list[_Cell]) -> Iterator[list[_Cell]]:

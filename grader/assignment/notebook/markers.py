@@ -5,6 +5,10 @@ import re
 from dataclasses import dataclass, field
 
 from grader.submissions.sources import parse
+from grader.text import shorten
+
+MARK_THE_CODE = "End the line with `# SOLUTION`, or use `# BEGIN SOLUTION` and `# END SOLUTION`."
+_MARK_THE_TEXT = "Put the lines `<!-- BEGIN SOLUTION -->` and `<!-- END SOLUTION -->` round the answer."
 
 _EDGE = re.compile(
     r"\s*(?:#+|<!--)\s*(?P<edge>BEGIN|END)\s+SOLUTION(?P<silent>\s+NO\s+PROMPT)?\s*(?:#*|-->)\s*",
@@ -43,7 +47,11 @@ def _blank(text: str, is_code: bool) -> Blanked:
     lines, blanked = text.split("\n"), Blanked()
     shown = dict(enumerate(lines))  # by row; a row that is taken out is deleted
     for first, last, silent in _blocks(lines, blanked.faults):
-        _replace(shown, first, last, [] if silent or not is_code else [_indent(lines[first]) + "..."])
+        # A marker is a comment, so it may be indented otherwise than the code that it encloses.
+        code = (line for line in lines[first : last + 1] if line.partition("#")[0].strip())
+        _replace(
+            shown, first, last, [_indent(next(code, lines[first])) + "..."] if is_code and not silent else []
+        )
     _open_prompts(shown, blanked.faults)
     statements = _statements(lines) if is_code and "SOLUTION" in text else []
     for row in list(shown):
@@ -53,8 +61,9 @@ def _blank(text: str, is_code: bool) -> Blanked:
             _replace(shown, first, last, [] if marker["silent"] else stub)
     for row, line in shown.items():
         if near := _NEARLY_A_MARKER.search(line):
-            fix = "Put `# SOLUTION` after the code, or `# BEGIN SOLUTION` and `# END SOLUTION` round it."
-            blanked.faults.append((row + 1, f"`{line[near.start() :].strip()}` marks nothing. {fix}"))
+            found = shorten(line[near.start() :].strip(), 40)
+            fix = MARK_THE_CODE if is_code else _MARK_THE_TEXT
+            blanked.faults.append((row + 1, f"`{found}` hides nothing from students. {fix}"))
     blanked.lines = [row + 1 for row, line in enumerate(lines) if shown.get(row) != line]
     taken = [lines[number - 1] for number in blanked.lines if not _EDGE.fullmatch(lines[number - 1])]
     blanked.text, blanked.solution = "\n".join(shown[row] for row in sorted(shown)), "\n".join(taken).strip()

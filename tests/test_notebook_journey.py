@@ -1,0 +1,186 @@
+"""From a solved notebook to a handout, a student's check in a real kernel, and the official marks."""
+
+import copy
+import subprocess
+import sys
+
+import nbclient
+import nbformat
+import pytest
+from helpers import ROOT, environment, grader, grades, problem, write
+from notebooks import cells_of, notebook_course, saved
+
+SOLVED = (ROOT / "tests/samples/notebook/solved.py").read_text()
+FILES = {
+    "data/week1.csv": "town,kg\nAyr,1\nWick,3\n",
+    "data/week2.csv": "town,kg\nAyr,2\nAyr,240\n",
+    "data/unused.csv": "a\n1\n",
+    "rates.csv": "town,rate\nAyr,3\nWick,5\n",
+    "heavy.csv": "left by the instructor's last run\n",
+    "labels.py": "def tidy(town):\n    return town.strip().title()\n",
+    "images/the depot.png": b"a picture",
+    "images/worked.png": b"the answer",
+    "problems/double/problem.yaml": "kind: code\ncall: double(4)\n",
+    "problems/double/solution.py": "def double(x):\n    return 2 * x\n",
+}
+RIGHT = {
+    "heavy = ...": "heavy = parcels.query('kg > 2')",
+    "heavy_kg = ...": "heavy_kg = sum(heavy['kg'])",
+    "    ...": "    return kg * dict(pd.read_csv('rates.csv').values)[tidy(town)]",
+    "rounding = ...": "rounding = 'a'\ndouble = lambda x: x + x",
+    "*Write your answer here.*": "It is pulled up by one parcel.",
+}
+WRONG = {"    ...": "    return {'Ayr': 3, 'Wick': 5}[tidy(town)]", "rounding = ...": "rounding = 'b'"}
+
+
+def filled_in(handout, answers):
+    notebook = copy.deepcopy(handout)
+    for cell in notebook.cells:
+        cell.source = "\n".join(answers.get(line, line) for line in cell.source.split("\n"))
+    return notebook
+
+
+def run_in_a_kernel(notebook, folder):
+    """What each cell showed, by its first line."""
+    client = nbclient.NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": folder}})
+    client.execute(env=environment())
+    return {
+        cell.source.split("\n")[0]: "".join(
+            output.get("text") or output.get("evalue") or output.data["text/plain"] for output in cell.outputs
+        )
+        for cell in notebook.cells
+        if cell.cell_type == "code"
+    }
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    folder = notebook_course(tmp_path_factory.mktemp("journey") / "course", SOLVED, FILES)
+    cells = cells_of(SOLVED)
+    cells[0].attachments = {"shown.png": {"image/png": "c2hvd24="}}
+    cells[-3].attachments = {"secret.png": {"image/png": "SECRETIMAGE="}}
+    cells[3].outputs = [nbformat.v4.new_output("stream", text="SECRET output")]
+    cells[3].metadata = {"note": "SECRET note"}
+    write(folder, {"hw.ipynb": saved(cells, widgets={"state": "SECRET widget"})})
+    grader("release", "../kit", cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def handout(course):
+    return nbformat.read(course.parent / "kit/hw.ipynb", nbformat.NO_CONVERT)
+
+
+def test_the_handout_keeps_the_story_and_every_question(handout):
+    nbformat.validate(handout)
+    text = "\n".join(cell.source for cell in handout.cells)
+    for kept in (
+        "A depot weighed",
+        "%matplotlib inline",
+        "round(2.5)",
+        "three",
+        "misleading",
+        "That is all.",
+    ):
+        assert kept in text
+    for id in ("heavy", "heavy_kg", "price", "rounding"):
+        assert f'grader.check("{id}")' in text
+    assert [list(cell.attachments) for cell in handout.cells if "attachments" in cell] == [["shown.png"]]
+
+
+def test_the_kit_has_the_files_that_the_notebook_uses_and_no_secret(course):
+    kit = course.parent / "kit"
+    files = {path.relative_to(kit).as_posix(): path for path in kit.rglob("*") if path.is_file()}
+    used = {"data/week1.csv", "data/week2.csv", "rates.csv", "labels.py", "images/the depot.png"}
+    assert files.keys() & FILES.keys() == used
+    secrets = ["SECRET", "SOLUTION", "%%problem", "86753", "s3cret", "kg > 2", "kg.sum", "piano", "Halves"]
+    for name in files.keys() - {name for name in files if name.endswith(".whl")}:
+        assert [secret for secret in secrets if secret.encode() in files[name].read_bytes()] == [], name
+    assert (course / "heavy.csv").read_text() == FILES["heavy.csv"]
+
+
+def test_a_student_checks_in_a_kernel_and_gets_the_official_marks(course, handout):
+    hasty = filled_in(handout, RIGHT | WRONG)
+    shown = run_in_a_kernel(hasty, course.parent / "kit")
+    assert "✓" in shown['grader.check("heavy")']
+    assert "The rate is for each kilogram." in shown['grader.check("price")']
+
+    students = {"ada": filled_in(handout, RIGHT), "hasty": hasty, "blank": handout}
+    write(
+        course,
+        {f"submissions/{name}.ipynb": nbformat.writes(work).encode() for name, work in students.items()},
+    )
+    grader("submissions", cwd=course)
+    ids = ["heavy", "heavy_kg", "price", "rounding", "why", "double"]
+    assert {student: [row[id] for id in ids] for student, row in grades(course).items()} == {
+        "ada": ["2", "1", "3", "1", "", "1"],
+        "hasty": ["2", "1", "0", "0", "", "0"],
+        "blank": ["0", "0", "0", "0", "", "0"],
+    }
+    why = problem(course, "ada", "why", staff=True)
+    assert why["work"] == "It is pulled up by one parcel."
+    assert "One piano" in why["solution"]["message"]
+    assert not problem(course, "blank", "why", staff=True).get("work")
+
+
+def test_a_problem_cell_tries_its_cases_in_the_authors_kernel(tmp_path):
+    """Nothing has been saved, and there is no course yet."""
+    write(tmp_path, {"kg.csv": "kg\n1\n3\n"})
+    cells = cells_of("""
+        # %%
+        import grader
+        weights = [int(line) for line in list(open("kg.csv"))[1:]]
+        # %%
+        load = sum(weights  # a slip that the author then mends
+        # %%
+        load = sum(weights)
+        # %%
+        %%problem load
+        # %%
+        %%problem twice
+        call: 2 * load
+        cases: [{name: by hand, expect: 9}]
+    """)
+    shown = run_in_a_kernel(nbformat.v4.new_notebook(cells=cells), tmp_path)
+    assert shown["%%problem load"].split()[-1] == "4"
+    assert "cell 5, line 3: the reference disagrees with `expect`" in shown["%%problem twice"]
+
+
+def test_importing_the_grader_loads_nothing_else():
+    code = "import sys; before = set(sys.modules); import grader; print(set(sys.modules) - before)"
+    done = subprocess.run([sys.executable, "-c", code], env=environment(), capture_output=True, text=True)
+    assert done.stdout.strip() == "{'grader'}"
+
+
+def test_release_stops_at_answers_left_in_and_names_their_cells(tmp_path):
+    grader("init", tmp_path, "--notebook", "--empty", cwd=tmp_path)
+    notebook = nbformat.read(tmp_path / "hw.ipynb", 4)
+    notebook.cells += cells_of("""
+        # %%
+        lowest = wages.min()
+        # %%
+        %%problem lowest
+        # %%
+        gap = wages.max() - typical  # The blank handout earns nothing here, since `typical` is blank.
+        # %%
+        %%problem gap
+        # %%
+        letter = "a"
+        # %%
+        %%problem letter
+        kind: answer
+        answer: a
+        # %%
+        count = len(wages)
+        # %%
+        %%problem count
+        # GIVEN
+    """)
+    nbformat.write(notebook, tmp_path / "hw.ipynb")
+    _, *faults = grader("release", "kit", cwd=tmp_path, status=2).stderr.splitlines()
+    assert [fault.partition(". ")[0] for fault in faults] == [
+        "hw.ipynb, cell 10: the blank handout earns 1 of 1 for `lowest`",
+        "hw.ipynb, cell 12: the answer to `gap` would be handed out",
+        "hw.ipynb, cell 14: the blank handout earns 1 of 1 for `letter`",
+    ]
+    assert not (tmp_path / "kit").exists()
