@@ -119,13 +119,14 @@ def test_only_the_copied_pair_is_listed_as_similar(course):
 
 
 def test_the_notebook_course_verifies_and_grades(tmp_path):
-    course = copy_of(ROOT / "examples" / "bike_hire", tmp_path)
+    course = tmp_path
+    grader("init", "--notebook", course, cwd=course)
     grader("verify", cwd=course)
     grader("submissions", cwd=course)
     assert {student: outline(course, student) for student in grades(course)} == {
-        "maya": "++++++++",
-        "noor": "+-+~++--",
-        "omar": "+--++---",
+        "maya": "+++++++++?",
+        "noor": "+--+~++--?",
+        "omar": "+---++---?",
     }
     assert "use >=" in hints(course, "noor", "busy_days")
     assert (
