@@ -26,7 +26,7 @@ BLANKS = {
     "def f(x):\n    y = 1\n    return x + y  # SOLUTION": "def f(x):\n    y = 1\n    return ...",
     "def f(x, n=2):  # SOLUTION\n    return x * n": "def f(x, n=2):\n    ...",
     "while n > 1:  # SOLUTION\n    n //= 2\nn": "...\nn",
-    "%%time\n!ls\nx = f(\n  1)  # SOLUTION": "%%time\n!ls\nx = ...",
+    "%%time\ny = !ls\nf?\nx = f(\n  1)  # SOLUTION": "%%time\ny = !ls\nf?\nx = ...",
     "for x in xs:\n### BEGIN SOLUTION ###\n    f(x)\n### END SOLUTION ###": "for x in xs:\n    ...",
     "# begin solution\nx = 1\n# end solution\ny = 2": "...\ny = 2",
     'q = """\n# BEGIN SOLUTION\nSELECT 1\n# END SOLUTION\n"""': 'q = """\n...\n"""',

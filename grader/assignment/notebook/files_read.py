@@ -5,7 +5,8 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import msgspec
@@ -20,8 +21,7 @@ from grader.text import digest, write_atomically
 
 _CPU_SECONDS = 20  # for one statement, unless a problem's own limit is higher
 _SECONDS_IN_ALL = 900
-_NEVER_DATA = ["results", "submissions", "problems", "quiz", "node_modules"]
-_REHEARSAL = Path(__file__).with_name("rehearsal.py")
+_ONE_AT_A_TIME = threading.Lock()  # keys are built in several threads, and one run serves them all
 
 
 class _Cached(msgspec.Struct):
@@ -39,23 +39,30 @@ def files_read(
         for id, spec in specs.items()
         if id in notebook.questions and isinstance(spec, code.Spec)
     }
-    if not problems:
+    ends = [question.end for question in notebook.questions.values()]
+    if not any(cell.kind == "code" and cell not in ends for cell in notebook.cells):
         return {}
     cells = write_cells(notebook.code_down_to(notebook.cells[-1]))
     calls = {number: _visible_calls(spec) for number, spec in problems.items()}
     limits = [config.limits, *(spec.limits for spec in problems.values())]
     seconds = max(_CPU_SECONDS, *(limit.cpu_seconds or 0 for limit in limits))
-    hash = digest(cells, repr(calls), str(seconds), sys.prefix, _REHEARSAL.read_bytes())
+    own_code = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    hash = digest(cells, repr(calls), str(seconds), sys.prefix, *own_code)
+    with _ONE_AT_A_TIME:
+        return _cached(cache, hash, notebook.folder, lambda: _rehearse(notebook, cells, calls, seconds))
+
+
+def _cached(
+    cache: Path | None, hash: str, folder: Path, rehearse: Callable[[], tuple[dict[str, int], set[str]]]
+) -> dict[str, int]:
     if cache:
         with contextlib.suppress(OSError, ValueError):
             cached = msgspec.json.decode(cache.read_bytes(), type=_Cached)
-            if cached.code == hash and all(
-                _stamp(notebook.folder / n) == s for n, s in cached.stamps.items()
-            ):
+            if cached.code == hash and all(_stamp(folder / n) == s for n, s in cached.stamps.items()):
                 return cached.read
-    read, looked_for = _rehearse(notebook, cells, calls, seconds)
+    read, looked_for = rehearse()
     if cache:
-        stamps = {name: _stamp(notebook.folder / name) for name in sorted(looked_for)}
+        stamps = {name: _stamp(folder / name) for name in sorted(looked_for)}
         with contextlib.suppress(OSError):  # a read-only course is only slower
             cache.parent.mkdir(mode=0o700, exist_ok=True)
             write_atomically(cache.with_name(".gitignore"), "*\n")
@@ -92,7 +99,9 @@ def _rehearse(
             Path(temporary, "report"),
         )
         copy.mkdir(parents=True)
-        request = Request(str(notebook.folder), str(copy), _NEVER_DATA, cells, calls, seconds)
+        request = Request(
+            str(notebook.folder), str(copy), str(Path(temporary).resolve()), cells, calls, seconds
+        )
         with contextlib.suppress(subprocess.TimeoutExpired):
             subprocess.run(
                 [sys.executable, "-P", "-B", "-c", start, report],

@@ -4,7 +4,7 @@ import ast
 import re
 from dataclasses import dataclass, field
 
-from grader.submissions.sources import parse
+from grader.submissions.sources import NotCode, read_source
 from grader.text import shorten
 
 MARK_THE_CODE = "End the line with `# SOLUTION`, or use `# BEGIN SOLUTION` and `# END SOLUTION`."
@@ -21,8 +21,6 @@ _NEARLY_A_MARKER = re.compile(
     r"""(?<!["'`#])(?:#+|<!--|^\*\*|^\W*(?=BEGIN|END))\s*"""
     r"(?:(?i:(?:BEGIN|START|END)[\s_-]*(?:OF\s+)?(?:SOL[A-Z]*N|HIDDEN\s+TEST)S?)|SOLUTIONS?)\b"
 )
-_MAGIC = re.compile(r"^(\s*)(?:%%?[A-Za-z]|!(?!=)).*")
-_TIMED = re.compile(r"(^\s*|=\s*)%time\s+")
 
 
 @dataclass
@@ -53,7 +51,7 @@ def _blank(text: str, is_code: bool) -> Blanked:
             shown, first, last, [_indent(next(code, lines[first])) + "..."] if is_code and not silent else []
         )
     _open_prompts(shown, blanked.faults)
-    statements = _statements(lines) if is_code and "SOLUTION" in text else []
+    statements = _statements(text) if is_code and any(map(_ENDS_LINE.search, lines)) else []
     for row in list(shown):
         marker = _ENDS_LINE.search(shown.get(row, ""))
         if marker and lines[row][: marker.start()].strip():
@@ -110,15 +108,13 @@ def _replace(shown: dict[int, str], first: int, last: int, lines: list[str]) -> 
         shown[first] = "\n".join(lines)
 
 
-def _statements(lines: list[str]) -> list[ast.stmt]:
-    """At every depth. Text that is not Python has none."""
-    without_magics = [_MAGIC.sub(r"\1pass", _TIMED.sub(r"\1", line)) for line in lines]
-    for attempt in (lines, without_magics):
-        try:
-            return [node for node in ast.walk(parse("\n".join(attempt))) if isinstance(node, ast.stmt)]
-        except SyntaxError:
-            continue
-    return []
+def _statements(text: str) -> list[ast.stmt]:
+    """At every depth. The body of a cell magic such as `%%writefile` may be Python too."""
+    try:
+        source = read_source("cell.py", re.sub(r"\A(\s*)%%.*", r"\1", text).encode())
+    except NotCode:
+        return []
+    return [node for each in source.statements for node in ast.walk(each.node) if isinstance(node, ast.stmt)]
 
 
 def _marked_by(row: int, lines: list[str], statements: list[ast.stmt]) -> tuple[int, int, list[str]]:

@@ -9,22 +9,19 @@ import builtins
 import contextlib
 import os
 import re
-import shutil
 import sys
 import threading
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from unittest.mock import MagicMock
 
 import msgspec
 
+from grader.assignment.notebook.mirror import HIDDEN, Mirror
+from grader.assignment.notebook.reading_calls import paths_read_by
 from grader.submissions.sources import Statement, compile_statement, read_source
 
-# Libraries such as polars and h5py open files without Python's `open`, so their calls are read instead.
-_READS = re.compile(r"(^|_)(im)?(read|load|scan|open)|File$|Dataset$")
-_WRITE_MODE = re.compile(r"[wax][bt+]*")
 _EVENTS = {"open", "sqlite3.connect", "os.listdir", "os.scandir", "import"}
 _NOT_IN_THE_SANDBOX = {"socket.connect", "socket.getaddrinfo", "subprocess.Popen", "os.system"}
 
@@ -32,7 +29,7 @@ _NOT_IN_THE_SANDBOX = {"socket.connect", "socket.getaddrinfo", "subprocess.Popen
 class Request(msgspec.Struct):
     folder: str  # the notebook's
     copy: str  # an empty folder that stands in for it
-    left_out: list[str]  # names in the folder that the copy does without
+    temporary: str  # the folder that holds the copy
     notebook: bytes
     calls: dict[int, list[tuple[str, str]]]  # by cell number: the `given` and the call of each case there
     cpu_seconds: float  # for one statement
@@ -49,8 +46,11 @@ class _Rehearsal:
     def __init__(self, request: Request) -> None:
         self.request, self.report = request, Report()
         self.folder, self.copy = Path(request.folder), Path(request.copy)
-        self.began = self.copy.stat().st_mtime
+        self.mirror = Mirror(self.folder, self.copy, Path(request.temporary))
         self.named: dict[str, int] = {}  # files in a call that reads, which `open` may never hear of
+        # Python may be installed inside the notebook's folder.
+        installed = [Path(each) for each in (sys.prefix, sys.base_prefix, *sys.path)]
+        self.libraries = [path for path in installed if self.folder in path.parents]
         self.cell = 0
         self.started: float | None = None  # the CPU time at which the running statement began
         self.watching = False
@@ -58,14 +58,14 @@ class _Rehearsal:
     def run(self) -> Report:
         names: dict[str, Any] = {"__name__": "__main__"}
         vars(builtins).update(get_ipython=MagicMock(), display=MagicMock())
-        shutil.copytree(self.folder, self.copy, False, self._ignored, _link, True, dirs_exist_ok=True)
+        self.mirror.fill()
         os.chdir(self.copy)
         sys.path.insert(0, str(self.copy))
         sys.addaudithook(self._audit)
         threading.Thread(target=self._interrupt_slow_statements, daemon=True).start()
         source = read_source("notebook.ipynb", self.request.notebook)
         for name, content in source.written.items():
-            self._unlink_from_real_file(name)
+            self.mirror.prepare_to_write(name)
             Path(name).write_bytes(content)
         for cell in sorted({*map(_cell_of, source.statements), *self.request.calls}):
             self.cell = cell
@@ -78,18 +78,12 @@ class _Rehearsal:
                 with contextlib.suppress(BaseException):
                     self._watch(ast.parse(call), call, _with_inputs(given, names))
         for name, cell in self.named.items():
-            if self._is_original(name):
+            if self.mirror.is_original(name):
                 self.report.read.setdefault(name, cell)
         return self.report
 
-    def _ignored(self, parent: str, names: list[str]) -> set[str]:
-        if "pyvenv.cfg" in names or "conda-meta" in names:
-            return set(names)
-        left_out = self.request.left_out if Path(parent) == self.folder else []
-        return {name for name in names if name in left_out or name.startswith((".", "__pycache__"))}
-
     def _watch(self, node: ast.AST, code: Any, names: dict[str, Any]) -> None:
-        for path in _paths_read_by(node, names):
+        for path in paths_read_by(node, names):
             self._note_named_file(path)
         self.watching, self.started = True, time.process_time()
         try:
@@ -131,41 +125,24 @@ class _Rehearsal:
                 self.report.looked_for.add(name)
             return
         flags = arguments[2] if event == "open" else os.O_RDWR
-        self._bring_in(name)
+        self.mirror.bring_in(name)
         if not flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
-            if self._is_original(name):
+            if self.mirror.is_original(name):
                 self.report.read.setdefault(name, self.cell)
             self.report.looked_for.add(name)
         if flags & (os.O_WRONLY | os.O_RDWR):
-            self._unlink_from_real_file(name)
-
-    def _is_original(self, name: str) -> bool:
-        """A file that the notebook has written is no data, and may well be an answer."""
-        real, copied = self.folder / name, self.copy / name
-        if not (real.is_file() and copied.is_file()):
-            return False
-        changed = real.stat().st_mtime
-        return copied.stat().st_mtime == changed and not self.began <= changed <= time.time()
+            if not Path(os.path.abspath(os.fsdecode(arguments[0]))).is_relative_to(self.mirror.temporary):
+                raise PermissionError(f"{name} is one of the course's own files")
+            self.mirror.prepare_to_write(name)
 
     def _name_of(self, path: str) -> str | None:
         """None for a library's own files, which it opens by their full paths."""
         full = Path(os.path.abspath(path))
         for root in (self.copy, self.folder):
-            if full.is_relative_to(root) and not full.is_relative_to(sys.prefix):
-                return None if "__pycache__" in full.parts else full.relative_to(root).as_posix()
+            if full.is_relative_to(root) and not any(map(full.is_relative_to, self.libraries)):
+                name = full.relative_to(root)
+                return None if any(part.startswith(HIDDEN) for part in name.parts) else name.as_posix()
         return None if os.path.isabs(path) else Path(os.path.relpath(full, self.copy)).as_posix()
-
-    def _bring_in(self, name: str) -> None:
-        """The copy starts without what lies outside the folder, as in ../data/rides.csv."""
-        copied = Path(os.path.normpath(self.copy / name))
-        if name.startswith("../") and (self.folder / name).is_file() and not copied.exists():
-            copied.parent.mkdir(parents=True, exist_ok=True)
-            _link(os.path.normpath(self.folder / name), copied)
-
-    def _unlink_from_real_file(self, name: str) -> None:
-        if (self.copy / name).is_symlink():
-            (self.copy / name).unlink()
-            shutil.copy2(self.folder / name, self.copy / name)
 
     def _note_named_file(self, path: str) -> None:
         """For a URL or a Colab path, the file of that name beside the notebook is read in its place."""
@@ -178,7 +155,7 @@ class _Rehearsal:
             name = next((each for each in (file, f"data/{file}") if (self.copy / each).is_file()), file)
             redirect([name], str(self.copy))
         self.report.looked_for.add(name)
-        self._bring_in(name)
+        self.mirror.bring_in(name)
         self.named.setdefault(name, self.cell)
 
 
@@ -192,43 +169,8 @@ def _with_inputs(given: str, names: dict[str, Any]) -> dict[str, Any]:
     return scope
 
 
-def _paths_read_by(statement: ast.AST, names: dict[str, Any]) -> Iterator[str]:
-    """The first argument of each call that reads a file, if it can be known without running anything."""
-    for node in ast.walk(statement):
-        match node:
-            case ast.Call(ast.Name(function) | ast.Attribute(attr=function), [first, *rest], keywords):
-                modes = [_known(each, names) for each in [*rest, *(keyword.value for keyword in keywords)]]
-                path = _known(first, names)
-                if _READS.search(function) and path and not any(map(_WRITE_MODE.fullmatch, modes)):
-                    yield path
-
-
-def _known(node: ast.expr, names: dict[str, Any]) -> str:
-    match node:
-        case ast.Constant(str(text)):
-            return text if len(text) < 250 and text.isprintable() else ""
-        case ast.Name(name) if isinstance(names.get(name), str | Path):
-            return _known(ast.Constant(str(names[name])), names)
-        case ast.FormattedValue(value):
-            return _known(value, names)
-        case ast.JoinedStr(parts):
-            return "".join(_known(part, names) for part in parts)
-        case ast.BinOp(left, ast.Add() | ast.Div() as operator, right):
-            return ("/" if isinstance(operator, ast.Div) else "").join(
-                _known(n, names) for n in (left, right)
-            )
-    return ""
-
-
 def _cell_of(statement: Statement) -> int:
     return int(statement.place.rpartition(" ")[2])
-
-
-def _link(real: str | Path, copied: str | Path) -> None:
-    try:
-        os.symlink(real, copied)
-    except OSError:  # Windows keeps links for administrators
-        shutil.copy2(real, copied)
 
 
 def main() -> None:

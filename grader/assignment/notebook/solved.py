@@ -1,6 +1,7 @@
 """The instructor's solved notebook, cut into questions at its `%%problem` cells."""
 
 import keyword
+import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,7 +42,7 @@ class SolvedNotebook:
 
     @cached_property
     def folder(self) -> Path:
-        return self.path.absolute().parent
+        return Path(os.path.abspath(self.path)).parent
 
     @cached_property
     def questions(self) -> dict[str, Question]:
