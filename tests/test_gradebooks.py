@@ -202,6 +202,8 @@ def test_a_plain_list_is_a_roster(saved):
         ("id,name\n,Al Ng", "line 2: this student has no id"),
         ("name,id\nNg, Al,1", "line 2: there are more cells"),
         ("id,name\n1.23457E+11,Al Ng", "line 2: a spreadsheet has rounded"),
+        ('id,name\n1,"Al Ng\n2,"Bo Yu"\n', "line 2: a cell starts with a quote"),
+        ('id,name\n1,Al Ng\n2,"Bo Yu', "line 3: a cell starts with a quote"),
         ("id,name\n", "lists no students"),
         ("id\nal".encode("utf-16")[:-1], "not a CSV file"),
         (b"PK\x03\x04 a workbook", "not a CSV file"),
@@ -244,6 +246,28 @@ def test_another_maximum_needs_a_decision(saved):
     assert scale_factor(column, 40, False) == 1
     with pytest.raises(UsageError, match="out of 10, and the assignment is out of 40"):
         scale_factor(column, 40, None)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (BLACKBOARD.replace("10 Score", "10 Percentage"), "shows `Percentage` and not points"),
+        (BLACKBOARD.replace("10 Score", "10 Letter"), "shows `Letter` and not points"),
+        ("id,Assignment: HW4 (Percentage)\nal,-\n", "shows `Percentage` and not points"),
+        ("id,HW4 %\nal,\n", "shows `%` and not points"),
+        ("id,HW4\nal,\nbo,85 %\n", "holds percentages"),
+        ("Student,ID,Section,HW4 (7)\nPoints Possible,,,10\nAl Ng,5,A,N/A\n", "anonymous"),
+    ],
+)
+def test_a_column_that_takes_no_points_is_refused(saved, content, message):
+    book = read_gradebook(saved(exported(content)))
+    with pytest.raises(UsageError, match=message):
+        fill(book, book.columns[0], [], scale_factor(book.columns[0], 10, None))
+
+
+@pytest.mark.parametrize("heading", ["HW4 (10%)", "HW4 10 %", "HW4 (text mining)", "Percentiles"])
+def test_a_weight_or_a_topic_in_a_heading_is_no_unit(saved, heading):
+    assert scale_factor(read_gradebook(saved(f"id,{heading}\nal,\n")).columns[0], 10, None) == 1
 
 
 def test_only_finished_marks_are_filled_in(saved):

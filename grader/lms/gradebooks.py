@@ -33,7 +33,7 @@ _NO_GROUP = re.compile(
     re.I,
 )
 # How Blackboard and Moodle's course gradebook head a column that shows something other than points.
-_NOT_POINTS = re.compile(r"%|percent|porcent|pourcent|pro[cz]ent|letter|complete|text", re.I)
+_NOT_POINTS = re.compile(r"%|(per|por|pour|pro)[cz]ent\w*|letter|complete/incomplete|text", re.I)
 
 
 @dataclass
@@ -133,7 +133,7 @@ def _participant(table: Spreadsheet, row: Row, digits: str) -> Person:
     return Person(
         row,
         list(filter(None, ids)),
-        cell("fullname") or (row.cell(1) if emails else ""),
+        cell("fullname") or (row.cell(1) if emails and row.cell(1) not in emails else ""),
         cell(*_SECTIONS),
         _group(cell(*_MOODLE_GROUPS)),
         submitted_at=lms_time(cell("lastmodifiedsubmission")),
@@ -190,12 +190,13 @@ def _plain(table: Spreadsheet) -> Gradebook:
 
 def _plain_column(index: int, heading: str) -> Column:
     """Moodle's course gradebook has `Assignment: HW4 (Real)`, and may have `(Percentage)` beside it."""
-    unit = _first(r"(?<=\()\D+(?=\)$)|(?<![\d.] )(?<!\d)%$|percent(age)?$", heading)
+    without_weight = re.sub(r"\b[\d.,]+ ?%", "", heading[:500])
+    unit = _first(r"(?<=\()\D+(?=\)$)|%$|percent(age)?$", without_weight)
     return Column(index, re.sub(r"^Assignment: | \(Real\)$", "", heading), shows=_shown(unit))
 
 
 def _shown(unit: str) -> str:
-    return unit if _NOT_POINTS.match(unit) else ""
+    return unit if _NOT_POINTS.fullmatch(unit) else ""
 
 
 _READERS: list[Callable[[Spreadsheet], Gradebook | None]] = [_canvas, _blackboard, _brightspace, _moodle]

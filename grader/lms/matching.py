@@ -1,6 +1,6 @@
 """Which student or group on the roster a piece of work, or a result, belongs to."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -23,7 +23,10 @@ Match = Student | Group | Nobody
 def match(roster: Roster, people: Sequence[Student]) -> list[Match]:
     """Each person's entry. A name decides only where no id can, and nobody else could be meant."""
     by_id = [_by_id_or_group(roster, person) for person in people]
-    claimed = {found.id for found in by_id if isinstance(found, Student)}
+    claimants = defaultdict(list)
+    for person, found in zip(people, by_id, strict=True):
+        if isinstance(found, Student):
+            claimants[found.id].append(person)
     # If the roster knows an LMS's numbers, one that it lacks is somebody else's, whatever the name.
     # Moodle's change with the assignment, so they count only if some of them fit.
     numbered = {n.lms for person in people for n in lms_numbers(person.aliases) if roster.with_number(n)}
@@ -44,7 +47,8 @@ def match(roster: Roster, people: Sequence[Student]) -> list[Match]:
     )
     matches: list[Match] = []
     for person, found, namesakes in zip(people, by_id, by_name, strict=True):
-        if len(namesakes) == 1 and wanted[namesakes[0].id] == 1 and namesakes[0].id not in claimed:
+        is_only_one = len(namesakes) == 1 and wanted[namesakes[0].id] == 1
+        if is_only_one and all(_stands_in(other, person) for other in claimants[namesakes[0].id]):
             found = namesakes[0]
         elif isinstance(found, Group) and folders[found.name] > 1 and number_in(Lms.MOODLE, person.aliases):
             found = Nobody(f"Several groups are called {shorten(found.name, 60)}. Rename them in Moodle.")
@@ -58,6 +62,11 @@ def may_be_called(student: Student, name: str) -> bool:
         return True
     shorter, longer = sorted((set(name_words(student.name)), set(name_words(name))), key=len)
     return len(shorter) > 1 and shorter <= longer
+
+
+def _stands_in(other: Student, person: Student) -> bool:
+    """A file that staff name after a student replaces their work in the LMS. It is not a namesake's."""
+    return not other.name and not other.aliases and bool(person.name)
 
 
 def _by_id_or_group(roster: Roster, person: Student) -> Match | None:

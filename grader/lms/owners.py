@@ -108,15 +108,19 @@ def _own(student: Student, found: list[_Found]) -> Submission:
 def _named_after(
     group: Group, found: list[_Found], of_student: dict[str, list[_Found]]
 ) -> Iterator[Submission]:
-    """Each member gets the group's work. A file that staff named after one member replaces it for them."""
+    """Each member gets the group's work. A file named after one member replaces only what an LMS gave."""
+    uploads = [upload for each in found for upload in each.uploads]
+    is_from_lms = all(upload.label.lms for upload in uploads)
     for member in group.members:
-        uploads = [upload for each in found for upload in each.uploads]
         own = [upload for each in of_student.get(member.id, []) for upload in each.uploads]
-        if any(not upload.label.lms for upload in own):
-            uploads = [upload for upload in uploads if upload.label.lms]
-        submission = assemble(member, [*uploads, *own])
-        submission.feedback_path = for_member(submission.feedback_path, member.id)
-        if any(upload.label.lms is Lms.MOODLE for upload in uploads):
+        kept = [upload for upload in own if upload.label.lms or is_from_lms]
+        submission = assemble(member, [*uploads, *kept])
+        if len(kept) < len(own):
+            message = f"The work named after {shorten(group.name, 60)} counts, and not this student's own."
+            submission.flags.append(Flag("resubmitted", message))
+        if any(upload.label.feedback_path == submission.feedback_path for upload in uploads):
+            submission.feedback_path = for_member(submission.feedback_path, member.id)
+        if any(upload.label.lms is Lms.MOODLE for upload in [*uploads, *own]):
             _add_worksheet_row(submission, member)
         yield submission
 

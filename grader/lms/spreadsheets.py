@@ -7,6 +7,7 @@ import unicodedata
 from codecs import BOM_UTF16_LE
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -24,7 +25,8 @@ csv.field_size_limit(MAX_BYTES)  # Moodle's worksheet holds each student's onlin
 @dataclass(slots=True)
 class Row:
     line: int
-    last_line: int  # a quoted cell may hold line breaks
+    start: int  # in the file's text
+    end: int  # after its line ending
     cells: list[str]  # unquoted and trimmed
 
     def cell(self, column: int | None) -> str:
@@ -39,9 +41,7 @@ class Spreadsheet:
 
     def __init__(self, path: Path, known: Collection[str]) -> None:
         self.path = path
-        text, self._encoding = _read_text(path)
-        self._bom = "\ufeff" if text.startswith("\ufeff") else ""
-        self._lines = io.StringIO(text.removeprefix(self._bom), newline="").readlines()
+        self._text, self._encoding = _read_text(path)
 
         def score(row: Row) -> int:
             return len({squash(cell) for cell in row.cells if len(cell) < 50} & {*known})
@@ -54,7 +54,7 @@ class Spreadsheet:
         rows = list(self._parse(self.separator))
         for row in rows:
             self._check_quotes(row)
-        self.header = max(rows[:_TITLE_ROWS], key=score, default=Row(1, 1, []))
+        self.header = max(rows[:_TITLE_ROWS], key=score, default=Row(1, 0, 0, []))
         self.has_header = score(self.header) > 0
         self.headings = [squash(cell) for cell in self.header.cells]
         self.rows = [row for row in rows if row.line > self.header.line and row.cells != self.header.cells]
@@ -68,15 +68,14 @@ class Spreadsheet:
 
     def with_cells(self, column: int, values: list[tuple[Row, str]]) -> bytes:
         """The file with marks under `column` in the given rows, and every other byte as it was."""
-        lines = list(self._lines)
-        for row, value in values:
-            for index in range(row.line, row.last_line):
-                lines[index] = ""
-            lines[row.line - 1] = self._with_cell(row, column, value)
-        return "".join([self._bom, *lines]).encode(self._encoding)
+        pieces, done = [], 0
+        for row, value in sorted(values, key=lambda item: item[0].start):
+            pieces += [self._text[done : row.start], self._with_cell(row, column, value)]
+            done = row.end
+        return "".join([*pieces, self._text[done:]]).encode(self._encoding)
 
     def _with_cell(self, row: Row, column: int, value: str) -> str:
-        text = "".join(self._lines_of(row))
+        text = self._text[row.start : row.end]
         body = text.rstrip("\r\n")
         cells = next(csv.reader([body], delimiter=self.separator, skipinitialspace=True))
         # The row is cut at every separator, quoted or not, so that other cells keep their spelling.
@@ -88,31 +87,28 @@ class Spreadsheet:
         pieces[start:end] = [f'"{value}"' if is_quoted else value]
         return self.separator.join(pieces) + text[len(body) :]
 
-    def _lines_of(self, row: Row) -> list[str]:
-        return self._lines[row.line - 1 : row.last_line]
-
     def _parse(self, separator: str) -> Iterator[Row]:
-        # A quote that is left open on the last line takes in the extra one, and so is checked too.
-        reader = csv.reader([*self._lines, "\n"], delimiter=separator, skipinitialspace=True)
-        line = 1
+        line, start = 1, int(self._text.startswith("\ufeff"))
+        stream = io.StringIO(self._text, newline="")
+        stream.seek(start)
+        reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
         for cells in reader:
-            row = Row(line, reader.line_num, [cell.strip() for cell in cells])
+            row = Row(line, start, stream.tell(), [cell.strip() for cell in cells])
             if any(row.cells):
                 yield row
-            line = reader.line_num + 1
+            line, start = reader.line_num + 1, row.end
 
     def _check_quotes(self, row: Row) -> None:
         """A quote that is not closed would swallow the rows below it."""
-        if row.last_line > row.line:
-            try:
-                next(
-                    csv.reader(
-                        self._lines_of(row), delimiter=self.separator, skipinitialspace=True, strict=True
-                    )
-                )
-            except csv.Error:
-                message = 'a cell starts with a quote that is not closed. Add the closing ".'
-                raise self.error(row, message) from None
+        text = self._text[row.start : row.end].rstrip("\r\n") + "\n"
+        read = partial(csv.reader, [text], delimiter=self.separator, skipinitialspace=True)
+        try:
+            # Strict reading also refuses a space after a closing quote, so it is kept for cells that run on.
+            if any("\n" in cell or "\r" in cell for cell in next(read())):
+                next(read(strict=True))
+        except csv.Error:
+            message = 'a cell starts with a quote that is not closed. Add the closing ".'
+            raise self.error(row, message) from None
 
 
 def squash(text: str) -> str:
