@@ -116,7 +116,7 @@ def test_moodle_groups_from_the_download_to_the_worksheet(tmp_path):
     assert all(
         name.removesuffix(".html").split("feedback-")[-1].encode() in page for name, page in pages.items()
     )
-    assert "draft (1)" in said and "differs within the group, so send it by hand (2)" in said
+    assert "draft (1)" in said and "differ within a group, to send by hand (2)" in said
 
 
 def test_groups_graded_without_a_roster_are_exported_by_the_worksheets_groups(tmp_path):

@@ -198,10 +198,10 @@ def _place_pages(filled: Filled, pages: list[tuple[Person, Result]]) -> None:
     for path, (person, result) in zip(paths, pages, strict=True):
         who = _who(person.ids[0], person.name)
         if shared_place(path) and len(outcomes[shared_place(path)]) > 1:
-            filled.left_alone["feedback differs within the group, so send it by hand"].append(who)
+            filled.left_alone["feedback pages that differ within a group, to send by hand"].append(who)
             path = ""
         elif reaches_nobody(path) and (person.group or path):
-            filled.left_alone["the LMS has no place for the feedback, so send it by hand"].append(who)
+            filled.left_alone["feedback pages that the LMS has no place for, to send by hand"].append(who)
             path = ""
         filled.feedback[path or f"{file_name(result.student)}.html"] = result.student
 
