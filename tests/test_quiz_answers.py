@@ -144,7 +144,7 @@ WRONG = {
     "word": ["k-means or k-medoids", "not k-means"],
     "no": ["yes"],
     "choice": ["a", "a, b", "a or b", "a b", "b) the mean"],
-    "choices": ["a", "a, b, c", "a or c"],
+    "choices": ["b", "a, b, c", "a or c"],
 }
 FILLED = f"""kmeans_by_hand:{SIX_POINTS}cluster_count: 2
 apply_rows: [1, 11, 2, 12, 8, 16]
@@ -254,7 +254,7 @@ def test_different_answers_in_two_files_are_flagged_and_equal_or_blank_ones_are_
     key = example("cluster_count")
     result = hand_in(key, {"answers.yaml": "cluster_count: 3", "hw.py": "cluster_count = 2"})
     assert result.score == 0
-    assert "Findings answers.yaml, line 1, and not hw.py, line 1" in result.flags[0].message
+    assert "Marked answers.yaml, line 1, and not hw.py, line 1" in result.flags[0].message
     for other in ("cluster_count: 2.0", key.question(None).blank):
         result = hand_in(key, {"answers.yaml": other, "hw.py": "cluster_count = 2"})
         assert (result.score, result.flags) == (1, [])
@@ -284,6 +284,18 @@ def test_variants_never_change():
             "Points: (0, 6), (0, 9), (2, 3), (4, 8), (8, 4), (9, 2)\n\nStarting centres: (2, 3), (4, 8)"
         )
     )
+
+
+def test_the_signatures_in_records_of_printed_quizzes_never_change():
+    text = load("kind: answer\nvary: {n: -9..9}\ncall: str($n)+' splits'")[1]
+    signatures = [
+        key.right_signature(key.solve("1")) for key in (example("my_apply"), example("my_kmeans"), text)
+    ]
+    assert signatures == [
+        "a876c8680364b6a26c85ad3fa6d9f8e8",
+        "6d8848d71a2079ccb88762688fe0c030",
+        "d84e710f9cf1bb7b919232ae1af39941",
+    ]
 
 
 def test_a_sheet_printed_for_another_id_gets_no_mark_unless_it_is_right():
@@ -341,7 +353,7 @@ def test_verify_fails_a_mistake_that_earns_the_points():
         ("choices: {a: x, b: y}\nanswer: c", "line 3: this answer cannot be read"),
         ("answer: 1\nmistakes:\n  - {call: nme, hint: h}", "line 4: .*NameError"),
         ("call: $n\nvary: {n: 9..1}", "too few values"),
-        ("call: $m\nvary: {n: 1..9}", "in neither"),
+        ("call: $m\nvary: {n: 1..9}", "is not in `prompt`, `given` or `call`"),
         ("call: $n\nvary: {n: 1..9}\npractice: true", "line 4: `practice` would put the secret seed"),
     ],
 )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from helpers import grader, grades, result, write
-from quizzes import IDS, PROBLEMS, SEED, example, findings, indented
+from quizzes import IDS, PROBLEMS, SEED, example, findings, indented, load, typed
 
 from grader.text import file_name
 
@@ -94,3 +94,10 @@ def test_sheets_need_a_roster(tmp_path):
 @pytest.mark.parametrize("text", SPECS)
 def test_the_manuals_specs_verify(text):
     assert [finding.message for finding in findings(text) if finding.ok is False] == []
+
+
+def test_the_manuals_table_of_part_credit():
+    key = load(next(text for text in SPECS if "answer: [b, d]" in text))[1]
+    rows = re.findall(r"^\| `([a-d, ]+)` \| ([\d.]+) \|$", MANUAL, re.MULTILINE)
+    assert len(rows) == 5
+    assert [typed(key, ticked).score for ticked, _ in rows] == [float(share) for _, share in rows]

@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 from fractions import Fraction
 
 import msgspec
@@ -136,7 +137,50 @@ def test_the_students_rounds_are_plotted_with_the_slip_ringed_and_the_answer_kep
     first, second = first_slip(result).detail.figures
     assert (first.ringed_centers, second.ringed_centers) == ([1], [])
     assert not re.search(rb"0\.5, ?(5|10)|\(2, 0\)", msgspec.json.encode(result.cases))
-    assert len(result.solution.figures) == 2
+
+
+def test_the_worked_solution_shows_each_distance_and_sum():
+    figures = {figure.title: figure for figure in example("kmeans_by_hand").solve("ada").worked.figures}
+    distances = figures["Round 2: distances"]
+    assert distances.columns == ["to (3.5, 0)", "to (0.5, 5)", "nearest"]
+    assert distances.rows[distances.index.index("(1, 0)")] == ["√6.25 = 2.5", "√25.25 ≈ 5.02", "(3.5, 0)"]
+    assert figures["Round 1: means"].rows[0] == ["(3, 0) + (4, 0) = (7, 0)", "(7, 0) ÷ 2 = (3.5, 0)"]
+    assert figures["Check: no point changes cluster"].rows[0] == ["√4 = 2", "√100.25 ≈ 10.01", "(2, 0)"]
+
+
+@pytest.mark.parametrize(
+    ("rounds", "steps"),
+    [
+        ([FIRST + "(3.5,0) (.5,5)", LAST], [(1, 1), (1, 1), (1, 1), (1, 1), (0, 0)]),
+        ([FIRST + "(3.5,0) (.5,4)", LAST], [(1, 1), (0, 1), (1, 1), (1, 1), (0, 0)]),
+        ([FIRST + "(3.5,0) (.5,5)"], [(1, 1), (1, 1), (0, 2)]),
+        ([LAST], [(0, 1), (1, 1), (0.5, 2)]),
+    ],
+)
+def test_each_step_shows_what_it_earned_of_what_it_is_worth(rounds, steps):
+    result = typed(example("kmeans_by_hand"), run(*rounds))
+    assert [(case.earned, case.points) for case in result.cases] == steps
+
+
+def test_the_steps_of_any_run_add_up_to_the_points_and_the_mark():
+    rng = random.Random(4)
+    for points, clusters, rounds in [(1, 2, 2), (4, 2, 3), (2.5, 3, 2)]:
+        recipe = f"{{points: 7, clusters: {clusters}, rounds: {rounds}}}"
+        key = load(f"kind: kmeans-by-hand\npoints: {points}\nvary: {recipe}")[1]
+        task, truth = key.solve("ada").facts
+        others = lloyd.trace(replace(task, start=task.points[:clusters])) + lloyd.trace(task, lloyd.manhattan)
+        for _ in range(25):
+            written = rng.choices(truth + others, k=rng.randint(1, 5))
+            result = typed(key, indented(lloyd.spell_rounds(written)))
+            assert round(sum(case.points for case in result.cases), 4) == points
+            assert round(sum(case.earned for case in result.cases), 4) == result.score
+            assert all(0 <= case.earned <= case.points for case in result.cases)
+            assert all(case.earned == 0 for case in result.cases if case.status == "wrong")
+
+
+def test_a_wrong_run_shows_the_students_own_points():
+    result = typed(example("my_kmeans"), run(LAST))
+    assert "Points: (0, 6), (0, 9), (2, 3), (4, 8), (8, 4), (9, 2)" in first_slip(result).detail.message
 
 
 @pytest.mark.parametrize(

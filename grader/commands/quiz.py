@@ -19,7 +19,13 @@ from grader.text import plural, printable
     show_default=True,
     help="The folder for the sheets.",
 )
-def command(roster: Path | None, config: Path, out: Path) -> None:
+@click.option(
+    "--hand-in",
+    metavar="TEXT",
+    default="Hand that file in as you do your other work for this course.",
+    help="What the sheet says to do with the saved answers file, in Markdown.",
+)
+def command(roster: Path | None, config: Path, out: Path, hand_in: str) -> None:
     """Write each student's quiz sheet and blank answers file, and worked solutions for staff.
 
     ROSTER is a list of ids, a CSV file or a gradebook export. The default is the course's roster.
@@ -43,11 +49,11 @@ def command(roster: Path | None, config: Path, out: Path) -> None:
         )
     with Sandbox() as sandbox:
         keys = load_keys(assignment, sandbox, ids)
-    write_sheets(out, assignment.config.title, keys, people.students)
+    write_sheets(out, assignment.config.title, keys, people.students, hand_in)
     record_printed(assignment.folder, keys, [student.id for student in people.students])
     report = f"""\
 Wrote {plural(len(keys), "question")} for {plural(len(people.students), "student")}.
-  Give each student their own folder in {out / "students"}
+  Give each student their own folder in {out / "students"}. They fill in sheet.html in a browser
   To print every sheet, open {out / "staff" / "all-sheets.html"}
   Worked solutions are in {out / "staff" / "solutions"}"""
     click.echo(printable(report))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
@@ -10,8 +12,11 @@ from math import floor, trunc
 from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from grader.kinds import base
+from grader.kinds.placeholders import names_in_markdown
+from grader.kinds.questions import Question
 from grader.records import CaseResult, Detail, Flag, ProblemResult, Status
 from grader.submissions import answers
 from grader.submissions.typed import MAX_CHARACTERS, Unreadable, tidy
@@ -31,7 +36,7 @@ class Dice:
         self._seed, self._throws, self._pool = seed, count(), 0
 
     def below(self, limit: int) -> int:
-        if self._pool < limit << 32:
+        if self._pool < limit << 32:  # with 32 bits to spare, every result is as likely as any other
             self._pool = int(digest(self._seed, str(next(self._throws))), 16)
         self._pool, drawn = divmod(self._pool, limit)
         return drawn
@@ -44,12 +49,14 @@ def agrees(typed: Fraction, exact: Fraction, decimals: int) -> bool:
         return error == 0
     if error <= abs(exact) / 10**12:  # the noise in a float
         return True
+    # Count the places that were typed: 2.67 has a scale of 100, and 8/3 has none.
     scale = next((10**places for places in range(decimals, 18) if 10**places % typed.denominator == 0), 0)
-    return scale > 0 and (error * scale * 2 <= 1 or typed * scale == trunc(exact * scale))
+    is_rounded, is_cut_off = error * scale * 2 <= 1, typed * scale == trunc(exact * scale)
+    return scale > 0 and (is_rounded or is_cut_off)
 
 
 def rounded(value: Fraction, decimals: int) -> Fraction:
-    """As by hand: a half goes away from zero."""
+    """Round as people do by hand, where a half goes away from zero."""
     size = Fraction(floor(abs(value) * 10**decimals + Fraction(1, 2)), 10**decimals)
     return size if value >= 0 else -size
 
@@ -66,7 +73,7 @@ class Solution:
 
     typed: str  # as that student could type it
     worked: Detail
-    facts: Any  # what the kind needs to mark an answer
+    facts: Any  # whatever the kind's own `mark` needs
 
 
 class Spec(base.Spec, kw_only=True):
@@ -81,6 +88,21 @@ class Spec(base.Spec, kw_only=True):
         seed = context.config.seed if varies else ""
         return self.heading(context) | {"practice": self.practice, "varies": varies, "seed": seed}
 
+    def verify_wording(self, key: Key) -> Iterator[base.Remark]:
+        """Look for what would reach a student's sheet or feedback unfinished."""
+        for place, text in self.texts_for_students(key).items():
+            # Where nothing varies, a `$` in code is the shell's or a pattern's.
+            for name in sorted(names_in_markdown(text, within_code=key.varies)):
+                message = f"`${name}` in the {place} is not filled in, so students would read it as it is"
+                yield base.Remark(False, f"{message}. Check `vary`, or write `\\$` for a dollar sign")
+        for address in re.findall(r"!\[[^\]]*\]\((?!data:)([^)]*)\)", self.prompt):
+            message = f"a sheet fetches nothing, so it cannot show `{shorten(address, 60)}`"
+            yield base.Remark(None, f"{message}. Embed the image as a `data:` address")
+
+    def texts_for_students(self, key: Any) -> dict[str, str]:
+        """Each text that a sample student reads, by its place in the spec."""
+        return {"title": key.title, "prompt": key.prompt}
+
 
 class Key(base.Key, kw_only=True):
     practice: bool = False
@@ -90,6 +112,15 @@ class Key(base.Key, kw_only=True):
 
     def checkable(self) -> bool:
         return self.practice
+
+    def question(self, student: str | None) -> Question:
+        if student is None or self.form_only:
+            return self.asked(None)
+        return replace(self.asked(student), worked=self.solve(student).worked)
+
+    def asked(self, student: str | None) -> Question:
+        """The question without its solution. With no student, only what is the same for all."""
+        raise NotImplementedError
 
     def form(self) -> str:
         """How to type an answer, with an example that says nothing about the right one."""
@@ -110,6 +141,10 @@ class Key(base.Key, kw_only=True):
         """The share of the points, and the feedback."""
         raise NotImplementedError
 
+    def flags_for_failure(self, text: str, solution: Solution) -> list[Flag]:
+        """What staff should know about an answer that did not earn its mark."""
+        return []
+
     def variant(self, student: str) -> str:
         """The seed of this student's own question."""
         return digest(self.seed, student, self.id)
@@ -125,16 +160,26 @@ class Key(base.Key, kw_only=True):
         result = self._judge(work, solution)
         if solution:
             result.solution = solution.worked
+        if solution and result.status in ("wrong", "unreadable"):
+            self._show_question(result, work.student)
+            result.flags = [*result.flags, *self.flags_for_failure(result.work, solution)]
         if solution and self.varies:
             result.variant_signature = self.right_signature(solution)
             if result.status == "passed":
                 result.signature = result.variant_signature
         return result
 
+    def _show_question(self, result: ProblemResult, student: str) -> None:
+        """Add the question to the first failure, since the student may no longer have their sheet."""
+        case = next(case for case in result.cases if case.status != "passed")
+        question, detail = self.asked(student).as_detail(), case.detail or Detail()
+        message = f"{detail.message}\n\n{question.message}".strip()
+        case.detail = replace(detail, message=message, call=question.call)
+
     def _judge(self, work: Work, solution: Solution | None) -> ProblemResult:
         found = answers.find(work, self.id)
         if not found:
-            return self._only("missing", 0, "no answer was found", answers.why_missing(work, self.id))
+            return self._single_case("missing", 0, "no answer was found", answers.why_missing(work, self.id))
         readable, refusals = [], []
         for typed in found[: answers.MAX_FILES]:
             try:
@@ -142,14 +187,16 @@ class Key(base.Key, kw_only=True):
             except Unreadable as error:
                 refusals.append(f"{typed.where}: {error}\n{self.form()}")
         if not readable:
-            result = self._only("unreadable", 0, "the answer could not be read", refusals[0])
+            result = self._single_case("unreadable", 0, "the answer could not be read", refusals[0])
             result.work = shown(found[0].text)
             return result
         typed, answer = readable[0]
         if solution:
-            result = self._own_quiz(work, answer, self.result(*self.mark(answer, solution)))
+            result = self._withheld_if_other_id(work, answer, self.result(*self.mark(answer, solution)))
         else:
-            result = self._only("unchecked", None, "the answer is well formed, and is marked after hand-in")
+            result = self._single_case(
+                "unchecked", None, "the answer is well formed, and is marked after hand-in"
+            )
         result.work, result.signature = shown(typed.text), self.signature(answer)
         others = [other.where for other, value in readable if self.signature(value) != result.signature]
         if found[0] is not typed:
@@ -159,13 +206,15 @@ class Key(base.Key, kw_only=True):
             result.flags = [*result.flags, Flag("ambiguous", message)]
         return result
 
-    def _own_quiz(self, work: Work, answer: Any, result: ProblemResult) -> ProblemResult:
+    def _withheld_if_other_id(self, work: Work, answer: Any, result: ProblemResult) -> ProblemResult:
         """Withhold the mark if the sheet was printed for another id, since the mix-up may be ours."""
         named = answers.named_student(work)
         if not self.varies or result.status == "passed" or named in ("", work.student):
             return result
         share, _ = self.mark(answer, self.solve(named))
-        result = self._only("ungraded", None, "the answers file names another id, so staff will mark this")
+        result = self._single_case(
+            "ungraded", None, "the answers file names another id, so staff will mark this"
+        )
         message = (
             f"The answers file of {work.student} says `student: {shorten(named, 60)}`. Against that id's "
             f"quiz, {self.id} would earn {share:.0%}. Check whose sheet it was, and give a mark."
@@ -173,7 +222,9 @@ class Key(base.Key, kw_only=True):
         result.flags = [Flag("other id", message)]
         return result
 
-    def _only(self, status: Status, share: float | None, summary: str, message: str = "") -> ProblemResult:
+    def _single_case(
+        self, status: Status, share: float | None, summary: str, message: str = ""
+    ) -> ProblemResult:
         detail = Detail(message=shorten(message, 2000)) if message else None
         return self.result(share, [CaseResult("answer", status, summary=summary, detail=detail)])
 

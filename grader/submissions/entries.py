@@ -1,4 +1,7 @@
-"""Cutting an answers file into entries. A YAML loader would change some answers, and lose all for one."""
+"""Cutting an answers file into entries.
+
+A YAML loader would not do: it turns `no` and `010` into other values, and one bad line loses every answer.
+"""
 
 import json
 import re
@@ -23,11 +26,12 @@ class Answer:
 
     @property
     def blank(self) -> bool:
-        """Nothing was added to the blank, or only dots."""
+        """Whether the student added nothing to the blank entry, or only dots."""
         return not _UNFILLED.sub("", self.text)
 
 
 def letters(key: str) -> str:
+    """An id without its case and punctuation, so that `Cluster count` finds `cluster_count`."""
     return re.sub(r"[\W_]", "", key.lower())
 
 
@@ -36,6 +40,7 @@ def entries(name: str, text: str, ids: dict[str, str]) -> Iterator[tuple[str, An
     lines = _json_as_lines(text).expandtabs(4).replace("\u00a0", " ").split("\n")
     keys = {row: match for row, line in enumerate(lines) if (match := _ENTRY.fullmatch(line))}
     known = {row: match for row, match in keys.items() if letters(match[2]) in ids}
+    # The margin is how far the problems' ids are indented.
     margin = min((len(match[1]) for match in known.values()), default=0)
     at_margin = {letters(match[2]) for match in known.values() if len(match[1]) == margin}
     starts: list[int] = []
@@ -77,12 +82,14 @@ def _is_decoration(line: str, margin: int) -> bool:
 
 def _own_lines(first: str, below: list[str], margin: int) -> int:
     """How many lines belong to an answer: up to an unindented note, such as `name: Ada` or `Question 3`."""
-    unclosed, begun, flush = open_brackets(first), bool(first.partition("#")[0].strip(" |>-")), False
+    unclosed = open_brackets(first)
+    has_begun = bool(first.partition("#")[0].strip(" |>-"))
+    is_unindented_answer = False  # then an unindented line is no sign that the answer has ended
     for row, line in enumerate(below):
-        outdented = bool(line[: margin + 1].strip())
-        if line.strip() and not begun:
-            begun, flush = True, outdented and not line.lstrip().startswith("-")
-        if outdented and line.lstrip()[0].isalpha() and not flush and "dtype:" not in line:
+        at_margin = bool(line[: margin + 1].strip())
+        if line.strip() and not has_begun:
+            has_begun, is_unindented_answer = True, at_margin and not line.lstrip().startswith("-")
+        if at_margin and line.lstrip()[0].isalpha() and not is_unindented_answer and "dtype:" not in line:
             above = below[row - 1] if row else first
             complete = not above.strip() or _WHOLE_VALUE.fullmatch(above)
             if unclosed <= 0 and (complete or _ENTRY.fullmatch(line)) and not _continues(line):
@@ -92,4 +99,5 @@ def _own_lines(first: str, below: list[str], margin: int) -> int:
 
 
 def _continues(line: str) -> bool:
+    """Whether the line goes on with the answer above it, as a second guess or a further round does."""
     return bool(re.match(r"\s*(or|maybe|clusters?|cent(er|re|roid)s|round|iteration)\b", line, re.IGNORECASE))

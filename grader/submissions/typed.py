@@ -1,4 +1,4 @@
-"""A typed answer as data: the brackets of Python and the layout of YAML, with the strictness of neither.
+"""Reading a typed answer as data. It may mix Python's brackets and YAML's layout, however loosely.
 
 Nothing here runs what was typed, or guesses a type: `no`, `010` and `1:30` stay as they were written.
 """
@@ -15,6 +15,7 @@ from grader.text import shorten
 MAX_CHARACTERS = 20_000
 MAX_NESTING = 20
 
+# What word processors and phone keyboards put in place of plain characters.
 _PLAIN = str.maketrans(
     dict.fromkeys("−–—‐‑", "-")
     | dict.fromkeys("‘’", "'")
@@ -148,23 +149,24 @@ def _block(lines: list[str], depth: int) -> Value:
 def _parts(lines: list[str], marker: re.Pattern[str]) -> list[tuple[re.Match[str], list[str]]]:
     """Split at each marker. One that is indented further belongs to the part above, if that can hold it."""
     parts: list[tuple[re.Match[str], list[str]]] = []
-    indent, holds = 0, False
+    indent, can_nest = 0, False
     for line in lines:
         match, own_indent = marker.match(line), len(line) - len(line.lstrip())
-        if match and not (holds and own_indent > indent):
+        if match and not (can_nest and own_indent > indent):
             rest = " " * match.end() + line[match.end() :]
             parts.append((match, [rest]))
-            indent, holds = own_indent, not rest.strip() or rest.endswith(":") or bool(_DASH.match(rest))
+            indent = own_indent
+            can_nest = not rest.strip() or rest.endswith(":") or bool(_DASH.match(rest))
         else:
             parts[-1][1].append(line)
     return parts
 
 
 def _line(line: str, depth: int) -> Value:
-    return _until("", iter(_TOKEN.findall(line)), depth)
+    return _read_until("", iter(_TOKEN.findall(line)), depth)
 
 
-def _until(closer: str, tokens: Iterator[str], depth: int) -> Value:
+def _read_until(closer: str, tokens: Iterator[str], depth: int) -> Value:
     """The value up to the closing bracket. With no bracket, a lone value is itself and not a list."""
     found: list[Value | str] = []
     for token in tokens:
@@ -175,7 +177,7 @@ def _until(closer: str, tokens: Iterator[str], depth: int) -> Value:
         if token in (",", ";", "|", ":", "="):
             found.append(token.replace("=", ":").replace("|", ";"))
         elif token[-1] in _CLOSERS:
-            inside = _until(_CLOSERS[token[-1]], tokens, _deeper(depth))
+            inside = _read_until(_CLOSERS[token[-1]], tokens, _deeper(depth))
             found.append(_construct(token[:-1], inside) if token[:-1] else inside)
         elif re.match(r"[&*]id\d", token):
             raise Unreadable("YAML's anchors and aliases are not read. Write the value out each time.")
@@ -187,10 +189,10 @@ def _until(closer: str, tokens: Iterator[str], depth: int) -> Value:
     rows = [_row(row, bool(closer)) for row in _split(found, ";")]
     if len(rows) > 1 and "," in found and any(isinstance(part, Atom) for part in found):
         raise Unreadable("Write decimals with a point, and put only commas between values.")
-    value = rows[0] if len(rows) == 1 else Group([_lone(row) for row in rows])
+    value = rows[0] if len(rows) == 1 else Group([_unwrapped(row) for row in rows])
     if isinstance(value, Group) and closer:
         return Group(value.items, braces=closer == "}")
-    return value if closer or len(rows) > 1 else _lone(value)
+    return value if closer or len(rows) > 1 else _unwrapped(value)
 
 
 def _row(found: list[Value | str], bracketed: bool) -> Group | Mapping:
@@ -202,12 +204,14 @@ def _row(found: list[Value | str], bracketed: bool) -> Group | Mapping:
         if len(sides) > 2 or (":" in cell and len(sides) < 2):
             raise Unreadable("Write each pair as `label: value`, with commas between the pairs.")
         if len(sides) == 2:
-            keyed.append((_lone(Group(sides[0])), sides[1]))
+            keyed.append((_unwrapped(Group(sides[0])), sides[1]))
         else:
             (keyed[-1][1] if keyed else items).extend(sides[0])
     if not keyed:
         return Group(items)
-    return Mapping([(Atom(""), item) for item in items] + [(key, _lone(Group(rest))) for key, rest in keyed])
+    return Mapping(
+        [(Atom(""), item) for item in items] + [(key, _unwrapped(Group(rest))) for key, rest in keyed]
+    )
 
 
 def _words(found: list[Value | str], mixed_numbers: bool) -> list[Value]:
@@ -217,8 +221,8 @@ def _words(found: list[Value | str], mixed_numbers: bool) -> list[Value]:
     if len(bare) < len(values):
         return [value for value in values if value not in (Atom("and"), Atom("."))]
     phrase = Atom(" ".join(atom.text for atom in bare))
-    apart = all(atom.number is not None or _CONSTANT.fullmatch(atom.text) for atom in bare)
-    return values if apart and not (mixed_numbers and phrase.number) else [phrase]
+    are_separate = all(atom.number is not None or _CONSTANT.fullmatch(atom.text) for atom in bare)
+    return values if are_separate and not (mixed_numbers and phrase.number) else [phrase]
 
 
 def _split(found: list[Value | str], mark: str) -> list[list[Value | str]]:
@@ -231,7 +235,8 @@ def _split(found: list[Value | str], mark: str) -> list[list[Value | str]]:
     return [part for part in parts if part]
 
 
-def _lone(value: Value) -> Value:
+def _unwrapped(value: Value) -> Value:
+    """The one item of a group that has only one."""
     return value.items[0] if isinstance(value, Group) and len(value.items) == 1 else value
 
 

@@ -56,6 +56,19 @@ def spell(value: Any) -> str:
     raise ValueError(f"students cannot type a {type(value).__name__}. Convert it, or write `ask: type`")
 
 
+def share_of_choices(typed: Value, right: Value, choices: int) -> float:
+    """The share of the right choices that were ticked, less the share of the wrong ones, and at least 0.
+
+    Ticking blindly takes as large a share of the one as of the other, so the two cancel.
+    """
+    assert isinstance(typed, Group) and isinstance(right, Group)
+    wrong_choices = choices - len(right.items)
+    if not wrong_choices or not right.items:  # there is nothing to set against a guess
+        return 0
+    hits = sum(label in right.items for label in typed.items)
+    return max(0, hits / len(right.items) - (len(typed.items) - hits) / wrong_choices)
+
+
 @dataclass
 class Comparison:
     decimals: int
@@ -64,9 +77,9 @@ class Comparison:
 
     def difference(self, typed: Value, right: Value) -> str:
         """The kind of the first difference, or nothing."""
-        if isinstance(right, Atom):
-            return _SORT if not isinstance(typed, Atom) else "" if self._same(typed, right) else _VALUES
-        if isinstance(typed, Atom):
+        if isinstance(typed, Atom) and isinstance(right, Atom):
+            return "" if self._same(typed, right) else _VALUES
+        if isinstance(typed, Atom) or isinstance(right, Atom):
             return _SORT
         if isinstance(right, Group):
             if isinstance(typed, Mapping) or (typed.braces and not right.braces and len(right.items) > 1):
@@ -85,7 +98,7 @@ class Comparison:
     def _items(self, typed: list[Value], right: list[Value], any_order: bool) -> str:
         if len(typed) != len(right):
             return "the number of values differs"
-        if not (found := self._first(typed, right)):
+        if not (found := self._first_difference(typed, right)):
             return ""
         rest = list(typed)
         for item in right:
@@ -98,22 +111,23 @@ class Comparison:
     def _pairs(self, typed: Mapping, right: Mapping) -> str:
         if len(typed.pairs) != len(right.pairs):
             return "the number of values differs"
-        labels = [[self.canonical(label) for label, _ in each.pairs] for each in (typed, right)]
-        if sorted(labels[0]) != sorted(labels[1]):
-            return _LABELS
         mine, true = (
-            [each.pairs[at][1] for at in sorted(range(len(names)), key=names.__getitem__)]
-            for each, names in zip((typed, right), labels, strict=True)
+            [(self.canonical(label), item) for label, item in each.pairs] for each in (typed, right)
         )
-        misordered = self.ordered and labels[0] != labels[1]
-        return self._first(mine, true) or ("the values are in another order" if misordered else "")
+        my_labels, true_labels = [label for label, _ in mine], [label for label, _ in true]
+        if sorted(my_labels) != sorted(true_labels):
+            return _LABELS
+        if found := self._first_difference(_in_label_order(mine), _in_label_order(true)):
+            return found
+        return "the values are in another order" if self.ordered and my_labels != true_labels else ""
 
-    def _first(self, typed: list[Value], right: list[Value]) -> str:
+    def _first_difference(self, typed: list[Value], right: list[Value]) -> str:
         return next(filter(None, map(self.difference, typed, right)), "")
 
     def _same(self, typed: Atom, right: Atom) -> bool:
         if right.quoted:
-            return typed.text == right.text and (typed.quoted is not False or typed.number is None)
+            is_bare_number = typed.quoted is False and typed.number is not None
+            return typed.text == right.text and not is_bare_number
         if (exact := right.number) is None:
             return not typed.quoted and _word(typed) == _word(right)
         if (mine := typed.number) is None:
@@ -121,7 +135,7 @@ class Comparison:
         return agrees(mine, exact, self.decimals) or abs(mine - exact) <= self.tolerance * (1 + 1e-9)
 
     def canonical(self, value: Value) -> str:
-        """The same text for every way of typing one value."""
+        """The same text for every way of typing one value. Records of printed quizzes hold its hash."""
         if isinstance(value, Atom):
             number = Atom(value.text).number
             return _word(value) if number is None else str(rounded(number, self.decimals))
@@ -133,6 +147,10 @@ class Comparison:
             pairs.sort(key=lambda pair: int(pair[0]))
             return repr([item for _, item in pairs]).replace("\\", "")
         return repr(pairs).replace("\\", "")
+
+
+def _in_label_order(pairs: list[tuple[str, Value]]) -> list[Value]:
+    return [item for _, item in sorted(pairs, key=lambda pair: pair[0])]
 
 
 def _word(atom: Atom) -> str:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from math import ceil
 from typing import Literal, Self
 
 from msgspec.structs import replace
 
 from grader.figures import Figure, Scatter
-from grader.kinds import base, quiz
-from grader.kinds.kmeans_by_hand import following, lloyd, scoring, variants
+from grader.kinds import quiz
+from grader.kinds.kmeans_by_hand import following, lloyd, scoring, variants, working
 from grader.kinds.kmeans_by_hand.lloyd import Point, Round, Task, spell
 from grader.kinds.kmeans_by_hand.reading import WrittenStep, as_rounds, read_steps
+from grader.kinds.questions import Question, Rounds
 from grader.records import CaseResult, Detail
 from grader.text import digest, plural
 
@@ -49,7 +51,7 @@ class Key(quiz.Key, tag="kmeans-by-hand", kw_only=True):
             points, start = ([tuple(map(Fraction, row)) for row in rows] for rows in (self.data, self.start))
         return Task(points, start, self.ties, self.empty, self.rounds, self.decimals)
 
-    def question(self, student: str | None) -> base.Question:
+    def asked(self, student: str | None) -> Question:
         count = self.vary.clusters if self.vary else len(self.start)
         skeleton = "\n  - clusters:" + "\n      -" * count + "\n    centers:"
         blank = quiz.blank_entry(self.id, self.form(), skeleton)
@@ -59,16 +61,28 @@ class Key(quiz.Key, tag="kmeans-by-hand", kw_only=True):
             f"For each round give the clusters, then the new centres, as fractions or to "
             f"{plural(self.decimals, 'decimal')}.",
         ]
-        if self.vary and (student is None or self.form_only):
-            return base.Question(text=f"{quiz.OWN_SHEET}\n\n{' '.join(rules)}", blank=blank)
-        solution = self.solve(student or "")
-        task, truth = solution.facts
-        rules += [_TIES[self.ties]] * lloyd.has_tie(task, truth)
-        rules += [_EMPTY[self.empty]] * lloyd.has_empty(task, truth)
+        if self.vary and student is None:
+            return Question(prompt=self.prompt, text=f"{quiz.OWN_SHEET}\n\n{' '.join(rules)}", blank=blank)
+        task = self.task(student or "")
+        truth = lloyd.trace(task)
+        if lloyd.has_tie(task, truth):
+            rules.append(_TIES[self.ties])
+        if lloyd.has_empty(task, truth):
+            rules.append(_EMPTY[self.empty])
         text = f"Points: {spell(task.points)}\n\nStarting centres: {spell(task.start)}\n\n{' '.join(rules)}"
         figures = _plot("The points and the starting centres", task, Round([], task.start))
-        worked = None if student is None or self.form_only else solution.worked
-        return base.Question(text=text, figures=figures, blank=blank, worked=worked)
+        entry = self._entry(task, len(truth))
+        return Question(prompt=self.prompt, text=text, figures=figures, blank=blank, entry=entry)
+
+    def _entry(self, task: Task, true_rounds: int) -> Rounds:
+        example = spell([(Fraction(x),) * self._dimensions() for x in (21, 22)])
+        how = f"List each cluster's points, as in {example}."
+        if not self.rounds:
+            how += " Leave any rounds that you do not need empty."
+        # Room comes three rounds at a time, so that it does not tell students when to stop.
+        rounds = self.rounds or 3 * ceil(true_rounds / 3)
+        working_lines = min(len(task.points) + 1, 12)
+        return Rounds(how, len(task.start), rounds, may_add=not self.rounds, working_lines=working_lines)
 
     def form(self) -> str:
         a, b, c, middle = ([(Fraction(x),) * self._dimensions()] for x in (21, 22, 30, "21.5"))
@@ -86,7 +100,14 @@ class Key(quiz.Key, tag="kmeans-by-hand", kw_only=True):
         task = self.task(student)
         truth = lloyd.trace(task)
         typed = lloyd.spell_rounds(truth)
-        figures = [figure for at, step in enumerate(truth) for figure in _plot(f"Round {at + 1}", task, step)]
+        figures: list[Figure] = []
+        for at, centers in enumerate(lloyd.centers_used(task, truth)):
+            if at == len(truth):
+                figures.append(working.distances("Check: no point changes cluster", task.points, centers))
+                break
+            figures.append(working.distances(f"Round {at + 1}: distances", task.points, centers))
+            figures.append(working.means(f"Round {at + 1}: means", truth[at]))
+            figures += _plot(f"After round {at + 1}", task, truth[at])
         return quiz.Solution(typed, Detail(message=typed, figures=figures), (task, truth))
 
     def mark(self, answer: list[WrittenStep], solution: quiz.Solution) -> tuple[float, list[CaseResult]]:
@@ -99,12 +120,16 @@ class Key(quiz.Key, tag="kmeans-by-hand", kw_only=True):
         marked = [(*scoring.mark(task, truth, rounds), rounds) for rounds in runs]
         share, verdicts, rounds = max(marked, key=lambda outcome: outcome[0])
         cases = [_case(verdict) for verdict in verdicts]
+        for case, numbers in zip(cases, scoring.step_points(verdicts, self.points, share), strict=True):
+            case.points, case.earned = numbers
         for case, verdict in zip(cases, verdicts, strict=True):
             if case.detail:
                 case.detail.figures = [
                     figure
                     for at, step in enumerate(rounds[: lloyd.MAX_ROUNDS])
-                    for figure in _plot(f"Your round {at + 1}", task, step, verdict.slip, at == verdict.round)
+                    for figure in _plot(
+                        f"Your round {at + 1}", task, step, verdict.error, at == verdict.round
+                    )
                 ]
                 break
         if share == 1 and self.sklearn_agrees:
@@ -115,7 +140,7 @@ class Key(quiz.Key, tag="kmeans-by-hand", kw_only=True):
         return len(self.start[0]) if self.start else 2
 
     def _canonical(self, step: Round) -> str:
-        """A centre counts by its value only where it is not the mean of its cluster."""
+        """A round as text for its signature. Right centres are left out, so their rounding cannot matter."""
         means = [lloyd.mean(cluster) for cluster in step.clusters if cluster]
         others = [
             tuple(quiz.rounded(value, self.decimals) for value in center)
@@ -126,15 +151,23 @@ class Key(quiz.Key, tag="kmeans-by-hand", kw_only=True):
 
 
 def _case(verdict: scoring.Verdict) -> CaseResult:
-    name, slip = f"round {verdict.round + 1}, {verdict.step}", verdict.slip
-    if slip:
-        return CaseResult(name, "wrong", summary=slip.summary, hint=slip.hint, detail=Detail(slip.message))
-    credit = {1.0: "full credit", 0.0: "no credit"}.get(verdict.credit, "part credit")
-    return CaseResult(name, "passed", summary=f"follows from your earlier step: {credit}" * verdict.followed)
+    name, error = f"round {verdict.round + 1}, {verdict.step}", verdict.error
+    if error:
+        return CaseResult(name, "wrong", summary=error.summary, hint=error.hint, detail=Detail(error.message))
+    if not verdict.followed:
+        return CaseResult(name, "passed")
+    if verdict.step == "stopping" and verdict.weight:
+        summary = "your own run does end here, but the right one has more steps"
+    elif not verdict.weight:
+        summary = "follows from your earlier step, and carries no points"
+    else:
+        credit = {1.0: "full credit", 0.0: "no credit"}.get(verdict.credit, "part credit")
+        summary = f"follows from your earlier step: {credit}"
+    return CaseResult(name, "passed", summary=summary)
 
 
 def _plot(
-    title: str, task: Task, step: Round, slip: following.Slip | None = None, here: bool = False
+    title: str, task: Task, step: Round, error: following.StepError | None = None, here: bool = False
 ) -> list[Figure]:
     if len(task.start[0]) > 2:
         return []
@@ -143,9 +176,9 @@ def _plot(
     scatter = Scatter(title, _plane(points), labels, _plane(step.centers))
     if set(step.centers) & set(points):
         scatter.caption = "A centre covers a point."
-    if slip and here:
-        scatter.ringed = [at for at, point in enumerate(points) if point in slip.points]
-        scatter.ringed_centers, scatter.caption = slip.centers, f"First slip: {slip.summary}."
+    if error and here:
+        scatter.ringed = [at for at, point in enumerate(points) if point in error.points]
+        scatter.ringed_centers, scatter.caption = error.centers, f"First error: {error.summary}."
     return [scatter]
 
 

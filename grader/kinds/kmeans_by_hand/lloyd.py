@@ -71,7 +71,10 @@ def trace(
     distance: Distance = squared,
     move: Callable[[list[Point], Point], Point] = lambda cluster, old: mean(cluster),
 ) -> list[Round]:
-    """The rounds that change something. A tie goes to the first centre. The options act out a slip."""
+    """The rounds that change something. A tie goes to the first centre.
+
+    Pass another `distance` or `move` to get the run of a student who makes that mistake.
+    """
     rounds: list[Round] = []
     centers = task.start
     while len(rounds) < (task.rounds or MAX_ROUNDS + 1):

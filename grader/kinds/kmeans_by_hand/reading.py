@@ -32,7 +32,7 @@ class WrittenStep:
 
     is_clusters: bool
     groups: list[list[Point]]
-    names: list[str]
+    names: list[str]  # what the student called each group, if anything
 
 
 def read_steps(text: str, dimensions: int) -> list[WrittenStep]:
@@ -54,14 +54,15 @@ def read_steps(text: str, dimensions: int) -> list[WrittenStep]:
 
 def as_rounds(steps: list[WrittenStep]) -> list[Round]:
     """Pair clusters with centres, in whichever order they were written."""
-    pairs: list[dict[bool, WrittenStep]] = []
+    pairs: list[dict[bool, WrittenStep]] = []  # each round's steps, by `is_clusters`
     for step in steps:
         if not pairs or step.is_clusters in pairs[-1]:
             pairs.append({})
         pairs[-1][step.is_clusters] = step
     rounds = []
     for pair in pairs:
-        clusters, centers = (pair.get(which, WrittenStep(which, [], [])) for which in (True, False))
+        clusters = pair.get(True, WrittenStep(True, [], []))
+        centers = pair.get(False, WrittenStep(False, [], []))
         groups = centers.groups
         if centers.names and sorted(centers.names) == sorted(set(clusters.names)):
             groups = [groups[centers.names.index(name)] for name in clusters.names]
@@ -73,7 +74,10 @@ def _trim(section: str) -> str:
     """Without the brackets, commas and dashes that belong to the list of rounds."""
     depth = 0
     for position, character in enumerate(section):
-        depth += (character in "([{") - (character in ")]}")
+        if character in "([{":
+            depth += 1
+        elif character in ")]}":
+            depth -= 1
         if depth < 0:
             if re.search(r"\d *[,)]", section[position:]):
                 raise Unreadable(f"The `{character}` has no bracket to match it.")

@@ -19,7 +19,8 @@ from grader.text import plural
 
 MAX_POINTS = 40
 MAX_CLUSTERS = 6
-# A recipe must suit the sample students this soon, which leaves real ones a hundredfold reserve.
+# Points must be found for each sample student within this many tries. A real student gets a hundred
+# times as many, so no draw fails once the course is in use.
 SAMPLE_TRIES = 20_000
 
 
@@ -75,6 +76,7 @@ centers: (0, 5), (3, 0)
     def verify(self, key: Key, context: base.Context) -> Iterator[Remark]:
         solutions = [key.solve(student) for student in (quiz.SAMPLE_STUDENTS if key.varies else [""])]
         scope = f" in {len(solutions)} sample variants" if key.varies else ""
+        yield from self.verify_wording(key)
         full = all(key.mark_text(solution.typed, solution)[0] == 1 for solution in solutions)
         yield Remark(full, f"the worked solution {'earns' if full else 'misses'} full marks{scope}")
         oracle = (
@@ -92,18 +94,18 @@ centers: (0, 5), (3, 0)
         hazards = [hazard for solution in solutions for hazard in _rounding_hazards(*solution.facts)]
         safe = f"rounding to {plural(key.decimals, 'decimal')} changes no cluster"
         yield Remark(not hazards, hazards[0] if hazards else safe)
-        acted = [_act_out_slips(*solution.facts) for solution in solutions]
-        for name, hint in acted[0]:
+        mistaken = [_runs_with_mistakes(*solution.facts) for solution in solutions]
+        for name, hint in mistaken[0]:
             marked = [
-                key.mark_text(lloyd.spell_rounds(slips[name, hint]), solution)
-                for slips, solution in zip(acted, solutions, strict=True)
+                key.mark_text(lloyd.spell_rounds(runs[name, hint]), solution)
+                for runs, solution in zip(mistaken, solutions, strict=True)
             ]
             if any(share == 1 for share, _ in marked):
                 yield Remark(None, f"{name} gives the right answer here, so it goes unnoticed")
             elif all(any(case.hint == hint for case in cases) for _, cases in marked):
                 yield Remark(True, f"{name} is caught and gets its hint{scope}")
             else:
-                yield Remark(None, f"{name} is caught, but looks like another slip")
+                yield Remark(None, f"{name} is caught, but looks like another mistake")
 
 
 def _read(context: base.Context, name: str, text: str, most: int) -> list[list[str]]:
@@ -131,12 +133,15 @@ def _rounding_hazards(task: Task, truth: list[Round]) -> Iterator[str]:
                     )
 
 
-def _act_out_slips(task: Task, truth: list[Round]) -> dict[tuple[str, str], list[Round]]:
-    slips = {
+def _runs_with_mistakes(task: Task, truth: list[Round]) -> dict[tuple[str, str], list[Round]]:
+    """The run that each common mistake leads to, by the mistake's name and hint."""
+    runs = {
         ("Manhattan distance", HINTS["manhattan"]): lloyd.trace(task, lloyd.manhattan),
         ("summing for a mean", HINTS["sums"]): lloyd.trace(task, move=lambda row, old: lloyd.total(row)),
         ("averaging in the old centre", HINTS["old centre"]): lloyd.trace(
             task, move=lambda row, old: lloyd.mean([*row, old])
         ),
     }
-    return slips | ({("stopping early", HINTS["early"]): truth[:-1]} if len(truth) > 1 else {})
+    if len(truth) > 1:
+        runs["stopping early", HINTS["early"]] = truth[:-1]
+    return runs

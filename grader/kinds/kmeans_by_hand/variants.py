@@ -1,4 +1,4 @@
-"""Points for one student that are pleasant by hand, and as hard as everyone else's.
+"""Points for one student that are easy to work with by hand, and as hard as everyone else's.
 
 A change to what this module draws or accepts changes the quizzes that are already on paper.
 """
@@ -46,6 +46,7 @@ def draw(recipe: Recipe, seed: str, tries: int = 2_000_000) -> tuple[list[Point]
 
 
 def _suits(spots: list[Spot], centers: list[Spot], rounds: int) -> bool:
+    """Whether the run takes exactly `rounds` rounds, with clear choices and simple means throughout."""
     labels = _clear_labels(spots, centers)
     if not labels or not _catches_manhattan(spots, centers, labels):
         return False
