@@ -26,6 +26,7 @@ A binary tree with 10 leaves has 9 splits | 9 because 10-1 = 9 | 9, since each s
 9 splits because there are 10 leaves | 9 splits (each adds a leaf) | 9. Each split adds a leaf | "9 splits"
 9 as there is one fewer split than leaves | 9 because a leaf is not a split | **9** splits | 9 times
 n-1 = 9 | 9 splits (n - 1) | There must be 9 | 9 because splits = leaves - 1
+9 because each split has two children | 9 because nine splits make ten leaves
 """
 NOT_NINE = """
 8 splits | 90 splits | -9 splits | 9.5 splits | 9 or 10 | 9 or 10 splits | 9 splits or 10 | 9-10 splits | 9 to 10
@@ -39,6 +40,7 @@ minus 9 | negative 9 splits | half of 9 | twice 9 | 9 squared | 9 thousand | 9 t
 8 because 9 is too many | 9 because it is not 9 | 9, apple | x: 9 | the string 9 | 9, nan | 9 - 1 | 9 * 2 splits
 10 leaves, 9 leaves | 9 splits minus the root | 9 splits less one | between 9 and ten | 9 but it could be fewer
 9 (I changed my mind to eleven) | 9 because the answer is the 8 | 9 extra splits | 9 ** 2 | thirty nine
+9 because there are 8 splits | 9 rows because there are 8 rows | 9 because 8 works
 """
 KEY_ERROR = """
 It raises KeyError because axis=0 passes columns | The code throws a KeyError | It fails with a KeyError.

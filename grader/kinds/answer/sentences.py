@@ -61,7 +61,8 @@ def single_answer(text: str, pattern: str, prompt: str = "") -> str | None:
         raise Hedged
     _check_claim(before, found[0], after, prompt)
     _check_aside(aside, is_number=bool(re.fullmatch(NUMBER, found[0], re.IGNORECASE)))
-    check_reason(_without_given_numbers(f"{aside} {reason}", prompt), pattern, found[0])
+    reason = _without_given_numbers(f"{aside} {reason}", prompt)
+    check_reason(_without_other_counts(reason, after, prompt), pattern, found[0])
     return found[0]
 
 
@@ -94,7 +95,7 @@ def check_reason(reason: str, pattern: str = "", answer: str = "") -> None:
     reason = re.sub(_SUM, " ", reason)
     for other in re.finditer(pattern, reason, re.IGNORECASE) if pattern else []:
         is_argument = other[0].lower() == "one" or _ONLY_MENTIONED.search(reason[: other.start()][-20:])
-        if other[0].lower() != answer.lower() and not is_argument:
+        if _in_digits(other[0]) != _in_digits(answer) and not is_argument:
             raise Hedged
 
 
@@ -118,6 +119,22 @@ def _without_given_numbers(text: str, prompt: str) -> str:
             number = NUMBER if given == "…" else rf"(?<![\w.]){re.escape(given)}"
             text = re.sub(rf"{number} (?={noun}(?:,? [a-z]|\W*\Z))", "", text, flags=re.IGNORECASE)
     return text
+
+
+def _without_other_counts(reason: str, after_answer: str, prompt: str) -> str:
+    """Drop each number that counts something other than what was asked, as in "there are 6 points"."""
+    asked_for = re.findall(r"\b(?:how many|number of) (\w+(?: \w+)?)", prompt, re.IGNORECASE)
+    not_other_things = {*_words(" ".join([after_answer, *asked_for])), *NEUTRAL, "works", "fits", "seems"}
+
+    def drop(count: re.Match[str]) -> str:
+        return count[0] if not_other_things.intersection(_words(count[1])) else count[1]
+
+    return re.sub(rf"{NUMBER} ((?:[a-z]{{3,}} )??[a-z]{{2,}}s)\b", drop, reason, flags=re.IGNORECASE)
+
+
+def _in_digits(answer: str) -> str:
+    answer = answer.lower()
+    return str(NUMBER_WORDS.index(answer)) if answer in NUMBER_WORDS else answer
 
 
 def _check_claim(before: str, answer: str, after: str, prompt: str) -> None:
