@@ -14,7 +14,7 @@ import re
 import time
 from collections import Counter
 
-from grader.records import ProblemResult, Result
+from grader.records import Result, ScoredProblem
 from grader.reports.similarity import similar_pairs
 
 # «a¦b» is a choice, $name is a name that each student picks, and a line "?" may hold a habit.
@@ -156,7 +156,7 @@ def make_class(size: int, seed: int) -> tuple[list[Result], dict[tuple[str, str]
 
 def as_result(student: str, works: dict[str, str]) -> Result:
     problems = [
-        ProblemResult(id=id, title=id, points=1, status="passed", earned=1, score=1, work=work)
+        ScoredProblem(id=id, title=id, points=1, status="passed", earned=1, score=1, work=work)
         for id, work in works.items()
     ]
     return Result(student=student, problems=problems)

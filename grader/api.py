@@ -12,11 +12,11 @@ from pathlib import Path
 import pandas as pd
 from msgspec.structs import replace
 
-from grader.commands.grade import grade_class
+from grader.grading.grade_class import grade_class
 from grader.grading.kit_layout import find_config, load_kit
 from grader.grading.live import check_live
-from grader.records import ProblemResult, Result, checked, failures, passes
-from grader.reports import folder, pages, terminal
+from grader.records import Result, ScoredProblem, checked, failures, passes
+from grader.reports import pages, terminal
 from grader.sandbox.host import Sandbox
 
 
@@ -30,8 +30,18 @@ def grade(
     scheduler: str | None = None,
 ) -> pd.DataFrame:
     """Grade as the command does, and give grades.csv with the student as index. No mark is NaN."""
+    from grader.reports import folder  # a student's copy, which only checks, need not be able to load it
+
+    def tell(message: str) -> None:
+        terminal.say(message, err=True, fg="yellow")
+
     only = ",".join(only) if isinstance(only, list) else only
-    results = grade_class(Path(path), Path(config), Path(out), only, jobs, scheduler)[1]
+    outcome = grade_class(
+        Path(path), Path(config), Path(out), tell, only=only, jobs=jobs, scheduler=scheduler
+    )
+    for message in outcome.messages:
+        tell(message)
+    results = outcome.results
     header, *rows = folder.grade_rows(results)
     marks = [problem.id for problem in results[0].problems]
     return (
@@ -62,7 +72,7 @@ class Check:
         )
 
 
-def _by_cases(problem: ProblemResult) -> ProblemResult:
+def _by_cases(problem: ScoredProblem) -> ScoredProblem:
     """A check counts the cases that it ran. Points would charge the student for the hidden ones."""
     ran = checked(problem)
     if not ran:
@@ -89,7 +99,7 @@ def pytest_checks(test_file: str) -> Callable[[str], None]:
         kit = load_kit(kit_folder / "config.yaml", sandbox)
 
     @functools.cache
-    def results() -> dict[str, ProblemResult]:
+    def results() -> dict[str, ScoredProblem]:
         with Sandbox() as sandbox:
             return {problem.id: problem for problem in kit.check(kit_folder, sandbox).problems}
 

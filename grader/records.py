@@ -1,14 +1,14 @@
 """Results and feedback as plain data. Every report renders these records and nothing else."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from grader.figures import Figure
 
-FORMAT = 1
+FORMAT = 1  # of the result files that scripts read. Adding a field does not change it.
 
 Status = Literal[
     "passed",
@@ -91,51 +91,82 @@ class Flag(Struct, frozen=True):
 
 
 class ProblemResult(Struct, kw_only=True, omit_defaults=True):
+    """What the grader found on one problem. Nothing that staff decide is kept here."""
+
     id: str
     title: str
     points: float
     status: Status  # that of the first case that failed
-    earned: float | None  # by the grader alone; None is "no mark", which is not zero
-    score: float | None  # what counts: the staff's mark if there is one, else `earned`
+    earned: float | None  # None is "no mark", which is not zero
+    share: float | None = None  # of the points, unrounded, so that `earned` can follow a change of points
     cases: list[CaseResult] = []
     work: str = ""  # the student's code or typed answer
     defined_at: str = ""  # where that code starts
     code: list[Line] = []  # every line that went into a code answer, in the order that they ran
     follows: list[str] = []  # earlier problems whose wrong answers were put right to give this mark
-    comment: str = ""  # by staff
-    override: float | None = None  # by staff
-    solution: Detail | None = None  # shown to students only under `reveal: solutions`
-    spec_hash: str = ""
-    submission_hash: str = ""
-    # The rest is for staff.
+    solution: Detail | None = None
     manual: bool = False
-    marked_on: str = ""  # the submission's hash when `override` was first seen
+    rubric: str = ""
     signature: str = ""  # equal for students who gave the same outputs
     variant_signature: str = ""  # the signature of the right answer to this student's own variant
     flags: list[Flag] = []
 
 
+class ScoredProblem(ProblemResult, kw_only=True, omit_defaults=True):
+    """One problem in the gradebook: what the grader found, with what staff decided."""
+
+    score: float | None  # what counts: the staff's mark if there is one, else `earned`
+    override: float | None = None  # the staff's mark
+    comment: str = ""  # by staff
+    marker: str = ""  # who gave the staff's mark
+    rubric_items: list[str] = []  # those that the staff's mark came from
+    marked_on: str = ""  # the version of the answer that staff marked
+    hint: str = ""  # added after grading; the author's own hints are on the cases
+    spec_hash: str = ""
+    submission_hash: str = ""
+
+
 class Result(Struct, kw_only=True):
+    """One student in the gradebook. It is worked out afresh each time, and is never read back as fact.
+
+    Students receive only what `gradebook.student_view` lists.
+    """
+
     format: int = FORMAT
     student: str
     name: str = ""
     # "partial": a problem waits for a mark. The last three have no total.
     status: Literal["graded", "partial", "absent", "unreadable", "fault"] = "graded"
     total: float | None = None  # after the penalty
+    total_by_staff: bool = False  # so it need not be the sum of the problems
     possible: float = 0
     penalty: float = 0
     submitted_at: datetime | None = None
     comment: str = ""  # by staff
     files: list[str] = []  # those that were graded
     notes: list[str] = []  # for the student, about their files
-    problems: list[ProblemResult] = []
-    submission_hash: str = ""
+    problems: list[ScoredProblem] = []
+    submission_hash: str = ""  # empty if nothing was handed in
     versions: dict[str, str] = {}
     isolation: str = ""
-    # The rest is for staff.
-    aliases: list[str] = []  # the student's other ids, by which a gradebook may know them
+    aliases: list[str] = []  # the student's other ids, by which an LMS may know them
+    section: str = ""
+    group: str = ""
+    feedback_path: str = ""  # the name by which the LMS takes the feedback back
     flags: list[Flag] = []
-    stamp: str = ""  # of the settings that the student's reports were written with
+
+
+def scored(problem: ProblemResult, **changes: Any) -> ScoredProblem:
+    """The finding as the gradebook lists it. Its score is what it earned, unless `changes` say otherwise."""
+    return ScoredProblem(**{**asdict(problem), "score": problem.earned, **changes})
+
+
+def withheld(problem: ProblemResult, reason: Flag) -> ProblemResult:
+    """A quiz answer without its mark, because it may have been given to another sheet."""
+    case = CaseResult("answer", "ungraded", summary="staff will mark this against your sheet")
+    return replace(
+        problem, status="ungraded", earned=None, share=None, solution=None, cases=[case], flags=[reason]
+    )
 
 
 def failures(problem: ProblemResult) -> list[CaseResult]:
@@ -151,22 +182,3 @@ def checked(problem: ProblemResult) -> list[CaseResult]:
 
 def passes(problem: ProblemResult) -> int:
     return sum(case.status == "passed" for case in problem.cases)
-
-
-def redact(result: Result, reveal: Reveal) -> Result:
-    """The part of a result that its student may receive."""
-    problems = [_redact_problem(problem, reveal) for problem in result.problems]
-    return replace(result, problems=problems, aliases=[], flags=[], stamp="")
-
-
-def _redact_problem(problem: ProblemResult, reveal: Reveal) -> ProblemResult:
-    cases = [replace(case, detail=None) if case.hidden else case for case in problem.cases]
-    return replace(
-        problem,
-        cases=[] if reveal == "scores" else cases,
-        solution=problem.solution if reveal == "solutions" else None,
-        marked_on="",
-        signature="",
-        variant_signature="",
-        flags=[],
-    )

@@ -155,7 +155,6 @@ def test_staff_decisions_through_a_regrade(tmp_path):
 
     marks += "bo,,,,2027-03-16\nbob,double,1\n"
     write(tmp_path, {"marks.csv": marks, "submissions/007.py": RIGHT})
-    assert "Grade again" in grader("export", "gradebook.csv", cwd=tmp_path, status=2).stderr
     grader("submissions", cwd=tmp_path)
     done = grader("export", "gradebook.csv", cwd=tmp_path)
     said = done.stdout + done.stderr

@@ -10,10 +10,14 @@ from helpers import write
 
 from grader.config import Config
 from grader.errors import UsageError
+from grader.gradebook.deadlines import read_deadline
+from grader.gradebook.findings import Finding, HandIn, Record
+from grader.gradebook.marks_file import MarksFile
+from grader.gradebook.scoring import Heading, Scheme, result_of
+from grader.gradebook.typed_marks import note_new, with_versions
 from grader.lms.attempts import LATE_IN_CANVAS
-from grader.lms.decisions import load_decisions
 from grader.lms.roster import Roster, Student
-from grader.records import ProblemResult, Result
+from grader.records import Flag, ProblemResult
 from grader.specs import SpecFile
 
 POINTS = {"code": 8.0, "essay": 2.0}
@@ -21,28 +25,48 @@ HEADER = "student,problem,score,comment,due,submitted\n"
 LATE = "due: 2027-03-13 23:59\ntimezone: America/New_York\nlate: {percent_per_day: 10, max_percent: 50}"
 
 
+class Staff:
+    """The decisions in one folder."""
+
+    def __init__(self, folder, roster=None, points=POINTS):
+        file = SpecFile(folder / "config.yaml")
+        deadline = read_deadline(file.read(Config), file)
+        self.scheme = Scheme({id: Heading(id, most) for id, most in points.items()}, deadline)
+        self.decisions = MarksFile(folder, points, deadline, roster).read()
+
+    def apply(self, record, typed=None):
+        decided = self.decisions.about(record.hand_in)
+        return result_of(record, with_versions(decided, note_new(decided, typed or {}, record)), self.scheme)
+
+    def seen_on(self, record):
+        return note_new(self.decisions.about(record.hand_in), {}, record)
+
+
 @pytest.fixture
 def decide(tmp_path):
     def load(rows="", config="", roster=None, header=HEADER):
         marks = rows if isinstance(rows, bytes) else (header + rows).encode()
-        write(tmp_path, {"config.yaml": f"title: T\n{config}", "marks.csv": marks})
-        file = SpecFile(tmp_path / "config.yaml")
-        return load_decisions(tmp_path, file.read(Config), file, POINTS, roster)
+        return Staff(write(tmp_path, {"config.yaml": f"title: T\n{config}", "marks.csv": marks}), roster)
 
     return load
 
 
-def work(code=8.0, essay=2.0, fault=False, student="al", submission_hash="v1", **more):
+def work(code=8.0, essay=2.0, fault=False, student="al", version="v1", text="", **hand_in):
     problems = [
-        ProblemResult(id=id, title=id, points=POINTS[id], status="passed", earned=earned, score=earned)
+        ProblemResult(id=id, title=id, points=POINTS[id], status="passed", earned=earned, work=text)
         for id, earned in {"code": code, "essay": essay}.items()
     ]
     problems[0].status = "fault" if fault else "passed"
-    return Result(student=student, problems=problems, submission_hash=submission_hash, **more)
+    findings = {problem.id: Finding(problem, version, "") for problem in problems}
+    return Record(hand_in=HandIn(student, **hand_in), submission_hash=version, findings=findings)
 
 
 def absent():
-    return work(None, None, status="absent", submission_hash="")
+    return Record(hand_in=HandIn("al"))
+
+
+def unreadable():
+    return Record(hand_in=HandIn("al"), submission_hash="v1", refusal=Flag("unreadable", "Damaged."))
 
 
 def flags(result):
@@ -65,40 +89,51 @@ def flags(result):
         (absent(), "al,essay,1", "partial", 1),
         (absent(), "al,essay,1\nal,code,2", "graded", 3),
         (absent(), "al,total,0", "graded", 0),
-        (work(None, None, status="unreadable"), "", "unreadable", None),
-        (work(None, None, status="unreadable"), "al,Total,6", "graded", 6),
+        (unreadable(), "", "unreadable", None),
+        (unreadable(), "al,Total,6", "graded", 6),
     ],
 )
 def test_status_and_total(decide, result, rows, status, total):
     decisions, before = decide(rows), repr(result)
-    applied = decisions.apply(result, None)
+    applied = decisions.apply(result)
     assert (applied.status, applied.total, applied.possible) == (status, total, 10)
     assert ("unmarked" in flags(applied)) == (status == "partial")
-    assert decisions.apply(applied, applied) == applied
     assert repr(result) == before
-
-
-def test_removing_a_row_restores_the_graders_mark(decide):
-    marked = decide("al,code,1,Copied\nal,,,See me").apply(work(), None)
-    assert (marked.problems[0].comment, marked.comment) == ("Copied", "See me")
-    assert decide().apply(marked, marked) == decide().apply(work(), None)
 
 
 @pytest.mark.parametrize("problem", ["code", "total"])
 @pytest.mark.parametrize("first", [work(), absent()])
 def test_an_override_survives_a_new_submission_and_stays_flagged(decide, problem, first):
-    decisions = decide(f"al,{problem},5")
-    result = decisions.apply(first, None)
-    assert "changed under override" not in flags(result)
-    for _ in range(3):
-        result = decisions.apply(work(essay=0, submission_hash="v2"), result)
-        assert (result.total, flags(result)) == (5, ["changed under override"])
-    assert flags(decide(f"al,{problem},6").apply(work(submission_hash="v2"), result)) == []
+    staff, second = decide(f"al,{problem},5"), work(essay=0, version="v2")
+    seen = staff.seen_on(first)
+    assert "changed under override" not in flags(staff.apply(first, seen))
+    result = staff.apply(second, seen)
+    assert (result.total, flags(result)) == (5, ["changed under override"])
+    assert flags(decide(f"al,{problem},6").apply(second, seen)) == []
 
 
-def test_a_new_mark_belongs_to_the_work_that_staff_were_shown(decide):
-    shown = decide().apply(work(), None)
-    assert flags(decide("al,code,5").apply(work(submission_hash="v2"), shown)) == ["changed under override"]
+def test_new_work_that_leaves_the_marked_answer_as_it_was_is_not_flagged(decide):
+    staff = decide("al,essay,1")
+    seen = staff.seen_on(work(text="Skew."))
+    assert flags(staff.apply(work(text="Skew.", version="v2"), seen)) == []
+    assert flags(staff.apply(work(text="Outliers.", version="v2"), seen)) == ["changed under override"]
+
+
+def test_a_groups_row_reaches_each_member_and_their_own_row_comes_first(decide):
+    staff = decide("group:Team 1,essay,1,Thin\nbo,essay,0.5\nTeam 2,essay,2")
+    members = [
+        work(student=id, group=group) for id, group in [("al", "team 1"), ("bo", "Team 1"), ("cy", "Team 2")]
+    ]
+    essays = [staff.apply(member).problems[1] for member in members]
+    assert [(essay.override, essay.comment) for essay in essays] == [(1, "Thin"), (0.5, "Thin"), (None, "")]
+    (message,) = staff.decisions.unmatched([member.hand_in for member in members])
+    assert "Did you mean `group:Team 2`?" in message
+
+
+def test_an_extension_from_the_lms_counts_unless_staff_give_one(decide):
+    extended = work(submitted_at=datetime(2027, 3, 15, 18, 0), extension=datetime(2027, 3, 16))
+    assert decide(config=LATE).apply(extended).total == 10
+    assert decide("al,,,,2027-03-14", LATE).apply(extended).total == 9
 
 
 @pytest.mark.parametrize(
@@ -113,18 +148,16 @@ def test_a_new_mark_belongs_to_the_work_that_staff_were_shown(decide):
     ],
 )
 def test_the_penalty_counts_days_on_the_courses_clocks(decide, submitted, total):
-    result = decide(config=LATE).apply(work(submitted_at=submitted), None)
+    result = decide(config=LATE).apply(work(submitted_at=submitted))
     assert (result.total, result.penalty) == (total, 10 - total)
     assert flags(result) == (["late"] if total < 10 else [])
 
 
 def test_a_day_of_25_hours_is_one_day_and_grace_is_real_minutes(decide):
     autumn = LATE.replace("03-13", "11-06")
-    assert decide(config=autumn).apply(work(submitted_at=datetime(2027, 11, 7, 23, 59)), None).total == 9
+    assert decide(config=autumn).apply(work(submitted_at=datetime(2027, 11, 7, 23, 59))).total == 9
     grace = decide(config=LATE.replace("max_percent: 50", "grace_minutes: 180"))
-    totals = [
-        grace.apply(work(submitted_at=datetime(2027, 3, 14, *at)), None).total for at in [(3, 59), (4, 0)]
-    ]
+    totals = [grace.apply(work(submitted_at=datetime(2027, 3, 14, *at))).total for at in [(3, 59), (4, 0)]]
     assert totals == [10, 9]
 
 
@@ -142,35 +175,22 @@ def test_a_day_of_25_hours_is_one_day_and_grace_is_real_minutes(decide):
     ],
 )
 def test_an_extension_lifts_a_penalty(decide, due):
-    penalised = decide(config=LATE).apply(work(submitted_at=datetime(2027, 3, 15, 18, 0)), None)
-    assert penalised.total == 8
+    late = work(submitted_at=datetime(2027, 3, 15, 18, 0))
+    assert decide(config=LATE).apply(late).total == 8
     extended = decide(f"al,,,,{due}", LATE)
-    assert extended.apply(penalised, penalised).total == 10
-    assert extended.apply(work(submitted_at=datetime(2027, 3, 16, 0, 0)), None).total == 9
+    assert extended.apply(late).total == 10
+    assert extended.apply(work(submitted_at=datetime(2027, 3, 16, 0, 0))).total == 9
 
 
 def test_late_in_canvas_waits_for_a_time_only_if_it_matters(decide):
     def outcome(*arguments):
-        result = decide(*arguments).apply(work(flags=[LATE_IN_CANVAS]), None)
+        result = decide(*arguments).apply(work(flags=[LATE_IN_CANVAS]))
         return result.status, result.total, flags(result)
 
     assert outcome("", "") == ("graded", 10, ["late"])
     assert outcome("", LATE) == ("partial", 10, ["late", "no time"])
     assert outcome("al,,,,,2027-03-15 09:00", LATE) == ("graded", 8, ["late"])
     assert outcome("al,,,,2027-03-20", LATE) == ("graded", 10, ["late", "no time"])
-
-
-def test_a_penalty_that_can_reach_nobody_is_reported(decide):
-    decisions = decide(config=LATE)
-    assert "No submission has a time" in decisions.unmatched([work()])[0]
-    assert decisions.unmatched([work(), work(submitted_at=datetime(2027, 1, 1))]) == []
-
-
-def test_solutions_wait_for_the_last_extension(decide):
-    config = "due: 2020-03-13 23:59\ntimezone: utc\nreveal_after_due: solutions"
-    assert decide("al,,,,2020-04-01", config).reveal() == "solutions"
-    assert decide("al,,,,2999-04-01", config).reveal() == "feedback"
-    assert decide("", config.replace("2020", "2999")).reveal() == "feedback"
 
 
 CLEAN = 'student,problem,score,comment\n007,essay,1.5,"Très bien, José"\n'
@@ -188,7 +208,7 @@ CLEAN = 'student,problem,score,comment\n007,essay,1.5,"Très bien, José"\n'
     ],
 )
 def test_marks_as_spreadsheets_save_them(decide, saved):
-    essay = decide(saved).apply(work(student="007"), None).problems[1]
+    essay = decide(saved).apply(work(student="007")).problems[1]
     assert (essay.score, essay.comment) == (1.5, "Très bien, José")
 
 
@@ -222,7 +242,7 @@ def test_marks_under_an_unknown_heading_or_in_a_workbook_are_not_lost(decide, tm
         decide("al,essay,1", header="student,problem,scroe\n")
     (tmp_path / "marks.csv").rename(tmp_path / "Marks.xlsx")
     with pytest.raises(UsageError, match="Save it as marks.csv"):
-        load_decisions(tmp_path, Config(title="T"), SpecFile(tmp_path / "config.yaml"), POINTS, None)
+        Staff(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -248,9 +268,9 @@ def test_a_row_reaches_one_student_or_is_reported(decide):
         Student("alice", "Al Ng", ["an@example.edu"]),
     ]
     decisions = decide("7,code,1\n007,code,2\nAN@example.edu,code,3\nalise,essay,0", roster=Roster(students))
-    results = [decisions.apply(work(student=student.id), None) for student in students]
+    results = [decisions.apply(work(student=student.id)) for student in students]
     assert [result.total for result in results] == [3, 4, 5]
-    (message,) = decisions.unmatched(results)
+    (message,) = decisions.decisions.unmatched([HandIn(s.id, s.name) for s in students])
     assert "line 5: `alise`" in message and "Did you mean `alice`?" in message
     with pytest.raises(UsageError, match="could be 7 or 007"):
         decide("Sam Lee,code,1", roster=Roster(students))
@@ -260,9 +280,8 @@ def test_the_manuals_examples(tmp_path):
     manual = (Path(__file__).parents[1] / "docs/lms.md").read_text("utf-8")
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL))
     write(tmp_path, {"config.yaml": "title: T\n" + blocks["yaml"], "marks.csv": blocks["csv"]})
-    file = SpecFile(tmp_path / "config.yaml")
-    decisions = load_decisions(tmp_path, file.read(Config), file, {"row_score": 4}, None)
-    assert [decisions.apply(work(student=student), None).total for student in ("carol", "dave")] == [9, 0]
+    staff = Staff(tmp_path, points=POINTS | {"row_score": 4})
+    assert [staff.apply(work(student=student)).total for student in ("carol", "dave")] == [9, 0]
 
 
 def mangled_marks(rng):
@@ -283,6 +302,5 @@ def test_mangled_marks_are_refused_or_within_range(decide):
             decisions = decide(mangled_marks(rng), LATE)
         except UsageError:
             continue
-        result = decisions.apply(work(submitted_at=datetime(2027, 3, 15)), None)
+        result = decisions.apply(work(submitted_at=datetime(2027, 3, 15)))
         assert 0 <= result.total <= 10
-        assert decisions.apply(result, result) == result

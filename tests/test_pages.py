@@ -11,17 +11,15 @@ from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 from test_similarity import NATURAL, UNUSUAL
 
+from grader.figures import Picture, Scatter, Table
+from grader.gradebook.student_view import student_view
 from grader.records import (
     CaseResult,
     Detail,
     Flag,
     Line,
-    Picture,
-    ProblemResult,
     Result,
-    Scatter,
-    Table,
-    redact,
+    ScoredProblem,
 )
 from grader.reports import drawing
 from grader.reports.dashboard import index_page
@@ -40,7 +38,7 @@ PIXEL = b64decode(
 def problem(id, score, cases, **more):
     status = next((case.status for case in cases if case.status != "passed"), "passed")
     fields = {"title": id, "status": status, "earned": score, "score": score, "cases": cases} | more
-    return ProblemResult(id=id, points=10, **fields)
+    return ScoredProblem(id=id, points=10, **fields)
 
 
 def student(id, code, essay="Axes mislead.", flags=(), **more):
@@ -102,9 +100,12 @@ def site(tmp_path_factory):
     for result in CLASS[119:]:
         name = file_name(result.student)
         files[f"staff/{name}.html"] = staff_page(result, "Homework")
-        files[f"students/{name}.html"] = student_page(redact(result, "feedback"), "Homework")
+        files[f"students/{name}.html"] = student_page(student_view(result, "feedback"), "Homework")
     around = "<!doctype html><meta charset=utf-8><h2>A</h2><pre>B</pre><table class=value><td>C</table>"
-    files |= {"plain.html": around, "notebook.html": around + fragment(redact(BY_ID["ann"], "feedback"))}
+    files |= {
+        "plain.html": around,
+        "notebook.html": around + fragment(student_view(BY_ID["ann"], "feedback")),
+    }
     for name, page in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(page, encoding="utf-8")
@@ -165,8 +166,8 @@ def test_only_staff_see_hidden_cases_flags_and_solutions(site):
     own, staff = ((site / who / "ann.html").read_text(encoding="utf-8") for who in ("students", "staff"))
     for secret in "SECRET", "SOLUTION", "2 days late":
         assert secret in staff and secret not in own
-    assert "SOLUTION" in student_page(redact(BY_ID["ann"], "solutions"), "")
-    assert HINT not in student_page(redact(BY_ID["ann"], "scores"), "")
+    assert "SOLUTION" in student_page(student_view(BY_ID["ann"], "solutions"), "")
+    assert HINT not in student_page(student_view(BY_ID["ann"], "scores"), "")
 
 
 @pytest.mark.parametrize("id", ["flo", "gus"])
@@ -183,8 +184,8 @@ def test_a_missing_function_is_said_once_with_code_set_as_code():
 
 def test_a_staff_mark_replaces_the_verdict():
     code = problem("code", 10, [CaseResult("six", "wrong")], earned=0, override=10, comment="Fair point.")
-    page = student_page(redact(student("ann", code), "feedback"), "")
-    assert "Findings by staff" in page and "checks gave 0." in page and "Fair point." in page
+    page = student_page(student_view(student("ann", code), "feedback"), "")
+    assert "Marked by staff" in page and "checks gave 0." in page and "Fair point." in page
     assert "✗" not in page
 
 

@@ -1,6 +1,5 @@
 """Running again: only what changed is run, nothing is lost, and an interruption changes no grade."""
 
-import json
 import os
 import random
 import signal
@@ -10,7 +9,7 @@ import time
 import psutil
 import pytest
 from courses import DOUBLE, RIGHT, TOTAL, doubling, small_course
-from helpers import ROOT, command, environment, grader, grades, problem, result, write
+from helpers import command, environment, grader, grades, problem, result, write
 from machines import isolating, linux_only
 
 import grader as library
@@ -88,19 +87,6 @@ def test_staff_get_a_dataframe_and_ids_stay_text(tmp_path):
     table = library.grade(tmp_path / "submissions", config=tmp_path / "config.yaml", out=tmp_path / "results")
     assert table["total"].to_dict() == {"007": 5, "=1+1": 2}
     assert list(grades(tmp_path)) == ["007", "'=1+1"]
-
-
-def test_a_result_of_format_1_still_opens(tmp_path):
-    stored = (ROOT / "tests/stored/format-1.json").read_bytes()
-    small_course(tmp_path, {"bo.py": RIGHT})
-    write(tmp_path, {"results/staff/ann.json": stored})
-    grader("submissions", cwd=tmp_path)
-    kept = result(tmp_path, "ann", staff=True)["problems"]
-    for case in (case for each in kept for case in each["cases"]):
-        assert (case.pop("points"), case.pop("earned")) == (None, None)  # added since
-    assert kept == json.loads(stored)["problems"]
-    write(tmp_path, {"results/staff/ann.json": '{"format": 99}'})
-    assert "newer grader" in grader("submissions", cwd=tmp_path, status=2).stderr
 
 
 def busy_class(folder, size):

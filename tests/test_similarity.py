@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.records import ProblemResult, Result
+from grader.records import Result, ScoredProblem
 from grader.reports.similarity import similar_pairs
 
 NATURAL = [
@@ -49,7 +49,7 @@ DISGUISED = {
 
 def student(id, work, manual=False):
     marks = {"points": 1, "status": "passed", "earned": 1, "score": 1}
-    return Result(student=id, problems=[ProblemResult(id="p", title="P", work=work, manual=manual, **marks)])
+    return Result(student=id, problems=[ScoredProblem(id="p", title="P", work=work, manual=manual, **marks)])
 
 
 def pairs(size, works, starter="", manual=False):

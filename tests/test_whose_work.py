@@ -100,7 +100,6 @@ def test_moodle_groups_from_the_download_to_the_worksheet(tmp_path):
         "in/Default group_assignsubmission_file/hw.py": RIGHT,
     }
     write(tmp_path, {**COURSE, **download, "roster.csv": roster})
-    write(tmp_path, {"marks.csv": "student,due\nbo@example.edu,2027-03-16"})
     grader("in", cwd=tmp_path)
     marks, pages, said = exported(tmp_path)
 

@@ -6,7 +6,6 @@ import click
 
 from grader.commands.options import config_option, out_option
 from grader.errors import UsageError
-from grader.records import Result
 from grader.text import plural, shorten, write_atomically
 
 
@@ -21,27 +20,22 @@ from grader.text import plural, shorten, write_atomically
 def command(path: Path, column: str | None, scale: bool | None, config: Path, out: Path) -> None:
     """Fill in a gradebook exported from Canvas, Moodle, Blackboard or Brightspace."""
     from grader.assignment.loading import load_assignment
-    from grader.grading.store import load_results
-    from grader.lms.decisions import load_decisions
+    from grader.grading.class_results import ClassResults
     from grader.lms.export import choose_column, fill, pack_feedback, scale_factor
     from grader.lms.gradebooks import read_gradebook
-    from grader.lms.roster import course_roster
     from grader.reports.terminal import say
 
-    assignment = load_assignment(config)
-    points = {id: spec.points for id, spec in assignment.specs.items()}
-    roster = course_roster(assignment.folder, assignment.config)
-    decisions = load_decisions(assignment.folder, assignment.config, assignment.config_file, points, roster)
-    results = load_results(out)
-    if not results:
+    if not (out / "staff").is_dir():
         raise UsageError(f"{out} holds no results. Grade the class first.")
-    if any(_marks(decisions.apply(result, result)) != _marks(result) for result in results):
-        raise UsageError("marks.csv or the course changed after the last run. Grade again, then export.")
-
+    assignment = load_assignment(config)
+    graded = ClassResults(assignment, out)
     gradebook = read_gradebook(path)
     chosen = choose_column(gradebook, assignment.config.title, column)
-    filled = fill(gradebook, chosen, results, scale_factor(chosen, sum(points.values()), scale))
-    feedback = pack_feedback(filled.feedback, out / "students")
+    factor = scale_factor(chosen, sum(graded.scheme.points.values()), scale)
+    with graded.current(lambda: say(f"Waiting for a run that is using {out} ...", err=True)):
+        graded.require_fresh()
+        filled = fill(gradebook, chosen, graded.publish_all(), factor)
+        feedback, messages = pack_feedback(filled.feedback, out / "students"), graded.messages()
     folder = out / "export"
     folder.mkdir(exist_ok=True)
     target = folder / f"{path.stem.removesuffix('-filled')}-filled{path.suffix}"
@@ -55,11 +49,5 @@ def command(path: Path, column: str | None, scale: bool | None, config: Path, ou
             say(f"{heading}: {reason} ({len(students)})")
             for student in students:
                 say(f"- {shorten(student)}", indent=2)
-    for message in decisions.unmatched(results):
+    for message in messages:
         say(message, err=True, fg="yellow")
-
-
-def _marks(result: Result) -> tuple[object, ...]:
-    """All that a student's page and the gradebook take from the staff's decisions."""
-    problems = [(problem.score, problem.comment) for problem in result.problems]
-    return result.status, result.total, result.possible, result.comment, problems

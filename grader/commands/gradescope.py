@@ -1,16 +1,23 @@
 """`grader gradescope`."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import click
 
-from grader.assignment.key_cache import load_keys, versions
+from grader.assignment.key_cache import KeyCache, load_keys
 from grader.assignment.loading import Assignment, load_assignment
 from grader.commands.options import config_option
 from grader.errors import GraderError
-from grader.grading.examiner import Examiner
-from grader.grading.self_check import as_result
+from grader.gradebook.decisions import Decided
+from grader.gradebook.scoring import result_of
+from grader.gradebook.student_view import student_view
+from grader.grading.class_results import scheme_of
+from grader.grading.examiner import Examiner, Findings
+from grader.grading.finder import Finder, received
+from grader.grading.self_check import as_result, visible_part
+from grader.kinds import code
 from grader.lms.roster import course_roster
 from grader.release.gradescope import autograder_zip
 from grader.reports import hosted
@@ -18,9 +25,10 @@ from grader.reports.terminal import say
 from grader.sandbox.host import Sandbox
 from grader.sandbox.probe import prove
 from grader.submissions.files import read_files
-from grader.submissions.submission import Refused
+from grader.submissions.submission import Submission
 from grader.text import write_atomically, write_files
 
+_OUR_FAULTS = ("fault", "machine", "missing library")
 _root = click.argument("root", type=click.Path(exists=True, file_okay=False, path_type=Path))
 
 
@@ -59,29 +67,37 @@ def run(root: Path) -> None:
     with Sandbox([source, metadata, root / "submission", root / "results"], trusted=False) as sandbox:
         assignment = load_assignment(source / "course" / "config.yaml")
         isolation = prove(sandbox, [metadata, *assignment.folder.glob("problems/*/solution.py")])
-        keys, ids = load_keys(assignment, sandbox), list(assignment.specs)
         student = _student(assignment, json.loads(metadata.read_bytes()))
-        try:
-            files = read_files(root / "submission")
-        except Refused as refusal:
-            report = {"score": 0, "output": str(refusal), "output_format": "text"}
-        else:
-            official, visible = (
-                as_result(
-                    student,
-                    Examiner.of(assignment, each).grade(student, files, ids, sandbox, isolation),
-                    reveal,
-                )
-                for each, reveal in (
-                    (keys, assignment.config.reveal),
-                    ([k.for_students() for k in keys], "feedback"),
-                )
-            )
-            if any(problem.status == "fault" for problem in official.problems):  # no file, so no zero
-                raise GraderError(" ".join(official.notes))
-            official.versions = versions()
-            report = hosted.gradescope(official, visible, {key.id for key in keys if key.checkable()})
+        report = _report(
+            assignment, Submission(student, partial(read_files, root / "submission")), sandbox, isolation
+        )
     write_atomically(root / "results" / "results.json", json.dumps(report, indent=1))
+
+
+def _report(assignment: Assignment, submission: Submission, sandbox: Sandbox, isolation: str) -> dict:
+    """Raises where the fault is ours. With no results file, Gradescope records an error and no score."""
+    record, files = received(submission, None)
+    if record.refusal and record.refusal.kind == "nothing to grade":
+        return hosted.gradescope_refusal(record.refusal.message)
+    if record.refusal:
+        raise GraderError(record.refusal.message)
+    key_cache = KeyCache(assignment)
+    keys = key_cache.keys(sandbox)
+    grade_one = partial(Examiner.of(assignment, keys).grade, sandbox=sandbox, isolation=isolation)
+    record = Finder(key_cache, grade_one).completed(record, files, list(assignment.specs))
+    result = result_of(record, Decided(), scheme_of(assignment))
+    if faults := [flag.message for flag in result.flags if flag.kind in _OUR_FAULTS]:
+        raise GraderError(" ".join(faults))
+    # Code is not run again for what students see at once. A typed answer is read again, without its key.
+    checks = {id: visible_part(finding.problem) for id, finding in record.findings.items()}
+    if typed := [key.id for key in keys if not isinstance(key, code.Key)]:
+        kit = Examiner.of(assignment, [key.for_students() for key in keys])
+        reread = kit.grade(record.student, files, typed, sandbox)
+        checks |= {problem.id: problem for problem in reread.problems}
+    visible = as_result(record.student, Findings(list(checks.values())))
+    official = student_view(result, assignment.config.reveal)
+    official.notes = [*official.notes, *(flag.message for flag in result.flags if flag.kind == "ambiguous")]
+    return hosted.gradescope(official, visible, {key.id for key in keys if key.checkable()})
 
 
 def _student(assignment: Assignment, metadata: dict) -> str:

@@ -1,5 +1,6 @@
 """`grader show`."""
 
+import contextlib
 from pathlib import Path
 
 import click
@@ -7,7 +8,6 @@ import msgspec
 
 from grader.commands.options import out_option
 from grader.errors import UsageError
-from grader.grading.store import load_results
 from grader.records import Result
 from grader.reports.terminal import show_result
 from grader.text import closest, file_name
@@ -21,13 +21,20 @@ def command(student: str, out: Path, staff: bool) -> None:
     """Print one student's feedback."""
     folder = out / ("staff" if staff else "students")
     if not (folder / f"{file_name(student)}.json").is_file():
-        student = _find(student, load_results(out), out)
+        student = _find(student, _published(out), out)
+    path = folder / f"{file_name(student)}.json"
     try:
-        show_result(msgspec.json.decode((folder / f"{file_name(student)}.json").read_bytes(), type=Result))
+        show_result(msgspec.json.decode(path.read_bytes(), type=Result))
     except ValueError:
-        raise UsageError(
-            f"The result of {student} in {folder} is damaged. Delete it and grade again."
-        ) from None
+        raise UsageError(f"{path} is damaged. Grade again, which writes it anew.") from None
+
+
+def _published(out: Path) -> list[Result]:
+    results = []
+    for path in sorted(out.glob("staff/*.json")):
+        with contextlib.suppress(ValueError):  # a damaged report only cannot be found by name
+            results.append(msgspec.json.decode(path.read_bytes(), type=Result))
+    return results
 
 
 def _find(typed: str, results: list[Result], out: Path) -> str:

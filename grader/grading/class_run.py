@@ -1,215 +1,171 @@
-"""Grading a class: only what changed is run, and each student's result is kept as soon as it is known."""
+"""Grading a class: only what is stale is run, and findings are kept as soon as they are made."""
 
-from collections.abc import Callable, Generator
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.assignment.key_cache import KeyCache, own_hash, versions
 from grader.assignment.loading import Assignment
-from grader.grading import store
-from grader.grading.examiner import Findings
-from grader.grading.printed import OTHER_SHEET, load_printed, withhold_if_not_printed
-from grader.lms.attempts import LATE_IN_CANVAS
-from grader.lms.decisions import load_decisions
+from grader.errors import UsageError
+from grader.gradebook.findings import Record
+from grader.grading.class_results import ClassResults, as_enrolled
+from grader.grading.examiner import Examiner
+from grader.grading.finder import Finder, received
+from grader.grading.finder import GradeOne as GradeOne
+from grader.grading.freshness import Freshness
 from grader.lms.downloads import find_submissions
-from grader.lms.roster import SIMILAR_ID, course_roster
-from grader.records import CaseResult, Flag, ProblemResult, Result, Reveal, Status
-from grader.submissions.submission import Files, Refused, Submission
-from grader.text import digest, shorten
+from grader.records import Result
+from grader.sandbox.host import Sandbox
+from grader.sandbox.probe import prove
+from grader.submissions.submission import Submission
+from grader.text import file_name
 
-GradeOne = Callable[[str, Files, list[str]], Findings]  # student, files, the ids to mark
-Publish = Callable[[Result, Reveal], None]
-_GONE = Flag("not in this download", "The marks are from an earlier run.")
+Marks = dict[str, float | None]  # one student's scores by problem, and "total"
+
+
+@dataclass
+class Options:
+    only: str | None = None
+    jobs: int | None = None
+    scheduler: str | None = None
+    unconfined: bool = False
+
+
+@dataclass
+class Outcome:
+    results: list[Result]
+    before: dict[str, Marks]  # by student, as last published
+    graded: int  # how many submissions had to be graded
+    unchanged: int
+    messages: list[str]  # for staff
 
 
 class ClassRun:
     def __init__(
-        self, assignment: Assignment, path: Path, out: Path, ids: list[str], publish: Publish
+        self,
+        assignment: Assignment,
+        path: Path,
+        out: Path,
+        sandbox: Sandbox,
+        options: Options,
+        tell: Callable[[str], None],
+        progress: Callable[[int, int], None] = lambda done, of: None,
     ) -> None:
-        self.assignment, self.out, self.ids, self._publish = assignment, out, ids, publish
-        self.key_cache = KeyCache(assignment)
-        self.roster = course_roster(assignment.folder, assignment.config)
-        points = {id: spec.points for id, spec in assignment.specs.items()}
-        self.decisions = load_decisions(
-            assignment.folder, assignment.config, assignment.config_file, points, self.roster
-        )
-        self.submissions = find_submissions(path, self.roster)
-        self.previous = {result.student: result for result in store.load_results(out)}
-        self.results: dict[str, Result] = {}
-        self._printed = load_printed(assignment.folder)
-        self._reveal = self.decisions.reveal()
-        self._stamp = digest(own_hash(), self._reveal, assignment.config.title)
-        self._is_complete = store.completeness(out)
+        """`tell` is given what staff should hear at once."""
+        self._assignment, self._path, self._sandbox, self._options = assignment, path, sandbox, options
+        self._tell, self._progress = tell, progress
+        self._ids = assignment.select(options.only)
+        self._class = ClassResults(assignment, out)
+        self._submissions: dict[str, Submission] = {}
 
-    def keep_unchanged(self) -> list[Submission]:
-        """Settle every student who needs no code run, and give the rest."""
-        changed = []
-        for submission in self.submissions:
-            old = self.previous.get(submission.student)
-            if (
-                old
-                and not self._stale(old, old.submission_hash)
-                and _read(submission)[1] == old.submission_hash
-            ):
-                self._settle(old, submission)
+    def run(self) -> Outcome:
+        results, out = self._class, self._class.store.out
+        with results.current(lambda: self._tell(f"Waiting for another run that is using {out} ...")):
+            self._submissions = {each.student: each for each in find_submissions(self._path, results.roster)}
+            if not self._submissions:
+                raise UsageError(
+                    f"{self._path} holds no submission: no .py, .ipynb, .yaml or .zip file, and no folder."
+                )
+            for stem in results.lost.keys() - set(map(file_name, self._submissions)):
+                raise UsageError(results.lost[stem])
+            before = results.reports.published_marks()
+            results.begin_run()
+            self._carry_over()
+            pending = self._receive()
+            graded = self._grade(pending) if pending else 0
+            results.note_typed_marks(results.students())
+            published = results.publish_all()
+            results.reports.remove_all_but(results.students())
+            results.store.tidy(results.records.values())
+            results.graded_roster = results.roster_hash()
+            unchanged = max(len(self._submissions) - graded, 0)
+            return Outcome(published, before, graded, unchanged, results.messages())
+
+    def _carry_over(self) -> None:
+        """A student who is not in this download keeps their work, unless it is here under a new id."""
+        results = self._class
+        by_alias = {alias: each for each in self._submissions.values() for alias in each.aliases}
+        for student in results.records.keys() - self._submissions.keys():
+            record, enrolled = results.records[student], results.enrolled.get(student)
+            renamed = None if enrolled else by_alias.get(student)
+            if renamed and _is_same_person(record, renamed):
+                results.rename(student, renamed.student)
             else:
-                changed.append(submission)
-        present = {submission.student for submission in self.submissions}
-        renamed = {alias: each for each in self.submissions for alias in each.aliases}
-        enrolled = {student.id: student for student in self.roster.students} if self.roster else {}
-        for id in sorted((self.previous.keys() | enrolled.keys()) - present):
-            old = self.previous.get(id)
-            if old and id not in enrolled and (old.status == "absent" or _is_now(old, renamed.get(id))):
-                store.forget(self.out, id)
-            elif old and old.status != "absent":
-                flags = [*(flag for flag in old.flags if flag in (LATE_IN_CANVAS, SIMILAR_ID)), _GONE]
-                self._settle(old, Submission(id, dict, old.name, old.aliases, old.submitted_at, flags))
+                hand_in = as_enrolled(record.hand_in, enrolled) if enrolled else record.hand_in
+                results.keep(replace(record, hand_in=hand_in, in_download=False))
+
+    def _receive(self) -> list[Record]:
+        """Keep every record that needs no grading, and give the others."""
+        results, pending = self._class, []
+        for student, submission in self._submissions.items():
+            record, files = received(submission, results.records.get(student))
+            results.store.keep_files(files, record.contents)
+            if results.freshness.to_grade(record, self._ids):
+                pending.append(record)
             else:
-                nothing = Submission(id, dict, enrolled[id].name, list(enrolled[id].aliases))
-                self._settle(Result(student=id), nothing)
-        return changed
+                results.keep(record)
+        # Format 1 kept no copy of the work, so its findings can only be flagged as outdated.
+        earlier = (r for r in results.records.values() if r.student not in self._submissions and r.contents)
+        return pending + [record for record in earlier if results.freshness.to_grade(record, self._ids)]
 
-    def grade(self, submissions: list[Submission], mark: GradeOne, threads: int) -> Generator[None]:
-        """Yields as each student is done."""
-        pool = ThreadPoolExecutor(threads)
-        try:
-            for future in as_completed([pool.submit(self._grade, each, mark) for each in submissions]):
-                yield future.result()
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+    def _grade(self, pending: list[Record]) -> int:
+        results = self._class
+        with self._grading() as (grade_one, threads):
+            finder = Finder(results.key_cache, grade_one)
+            results.freshness = Freshness(results.key_cache)
+            # Building a key anew may have shown that it reads files that it did not read before.
+            waiting = {record.student for record in pending}
+            pending += [r for r in results.records.values() if r.contents and r.student not in waiting]
+            for record in pending:
+                if not results.freshness.to_grade(record, self._ids):
+                    results.keep(record)
+            pending = [record for record in pending if results.freshness.to_grade(record, self._ids)]
+            pool = ThreadPoolExecutor(self._options.jobs or threads)
+            try:
+                futures = [pool.submit(self._complete, finder, record) for record in pending]
+                for done, future in enumerate(as_completed(futures), 1):
+                    record = future.result()
+                    results.keep(record)
+                    results.publish([record.student])
+                    self._progress(done, len(pending))
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+        return len(pending)
 
-    def finished(self) -> list[Result]:
-        """Every result, with the flags that only the whole class can show."""
-        results = [self.results[student] for student in sorted(self.results)]
-        owners: dict[tuple[str, str], list[str]] = {}
-        for result in results:
-            for problem in result.problems:
-                if problem.variant_signature:
-                    owners.setdefault((problem.id, problem.variant_signature), []).append(result.student)
-        for position, result in enumerate(results if owners else []):
-            for problem in result.problems:
-                fits = owners.get((problem.id, problem.signature))
-                if fits and problem.status != "passed" and result.student not in fits:
-                    message = f"{problem.id}: the answer is right for the quiz of {', '.join(fits[:3])}"
-                    flags = [*results[position].flags, Flag("fits a classmate", shorten(message))]
-                    results[position] = replace(result, flags=flags)
-        return results
+    def _complete(self, finder: Finder, record: Record) -> Record:
+        return finder.completed(record, self._class.store.files_of(record), self._ids)
 
-    def _stale(self, old: Result, submission_hash: str) -> list[str]:
-        current = {
-            problem.id
-            for problem in old.problems
-            if problem.status != "fault"
-            and all(flag.kind != OTHER_SHEET for flag in problem.flags)
-            and (problem.spec_hash, problem.submission_hash)
-            == (self.key_cache.hashes.get(problem.id), submission_hash)
-        }
-        return [id for id in self.ids if id not in current]
+    @contextlib.contextmanager
+    def _grading(self) -> Iterator[tuple[GradeOne, int]]:
+        """The function that grades a student, here or on a cluster, and how many threads keep it busy."""
+        import grader.kinds.code.judging  # noqa: F401  (pandas loads here while it loads in the fork server)
 
-    def _grade(self, submission: Submission, mark: GradeOne) -> None:
-        old = self.previous.get(submission.student) or Result(student=submission.student)
-        files, submission_hash = _read(submission)
-        stale = self._stale(old, submission_hash)
-        if isinstance(files, Refused):
-            refused = [self._unmarked(id, "unreadable", str(files)) for id in stale]
-            for problem in refused:
-                problem.flags = [Flag("unreadable", str(files))]
-            marked = Findings(refused, [str(files)])
+        assignment, path, options = self._assignment, self._path, self._options
+        if not options.scheduler:
+            work = next(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else path
+            files = [assignment.config_file.path, *assignment.folder.glob("problems/*/solution.py"), work]
+            isolation = prove(self._sandbox, files, options.unconfined)
+        keys = self._class.key_cache.keys(self._sandbox, self._class.freshness.keys_for(self._ids))
+        for key in keys:
+            for warning in key.warnings:
+                self._tell(f"For the author of {key.id}: {warning}.")
+        examiner = Examiner.of(assignment, keys)
+        if options.scheduler:
+            from grader.grading.cluster import on_cluster
+
+            with on_cluster(options.scheduler, examiner, options.unconfined) as grading:
+                yield grading
         else:
-            marked = mark(submission.student, files, stale)
-        for problem in marked.problems:
-            problem.spec_hash, problem.submission_hash = self.key_cache.hashes[problem.id], submission_hash
-            withhold_if_not_printed(problem, submission.student, self._printed)
-        kept = [problem for problem in old.problems if problem.id not in stale]
-        same_files = any(
-            problem.submission_hash == submission_hash and problem.status != "fault" for problem in kept
-        )
-        result = Result(
-            student=submission.student,
-            problems=kept + marked.problems,
-            files=sorted({*marked.files, *(old.files if same_files else [])}),
-            notes=_merged(old.notes, marked.notes) if same_files else marked.notes,
-            submission_hash=submission_hash,
-            versions=versions(),
-            isolation=marked.isolation,
-        )
-        self._settle(result, submission)
-
-    def _settle(self, result: Result, submission: Submission) -> None:
-        known = {problem.id: problem for problem in result.problems}
-        absent = not result.submission_hash
-        why = "Nothing was handed in." if absent else "This problem has not been graded yet."
-        problems = [known.get(id) or self._unmarked(id, "ungraded", why) for id in self.assignment.specs]
-        problems = [_out_of(self.assignment.specs[problem.id].points, problem) for problem in problems]
-        flags = [*submission.flags, *(flag for problem in problems for flag in problem.flags)]
-        current = {id: (spec_hash, result.submission_hash) for id, spec_hash in self.key_cache.hashes.items()}
-        if outdated := [
-            p.id for p in problems if p.spec_hash and (p.spec_hash, p.submission_hash) != current[p.id]
-        ]:
-            message = f"{', '.join(outdated)}: the work or the problem has changed since it was marked."
-            flags.append(Flag("outdated", message))
-        unreadable = any(p.status == "unreadable" for p in problems) and all(
-            p.earned is None for p in problems
-        )
-        result = replace(
-            result,
-            status="absent" if absent else "unreadable" if unreadable else "graded",
-            problems=problems,
-            name=submission.name,
-            aliases=submission.aliases,
-            submitted_at=submission.submitted_at,
-            flags=flags,
-            stamp=self._stamp,
-        )
-        previous = self.previous.get(result.student)
-        result = self.decisions.apply(result, previous)
-        if result != previous or not self._is_complete(result.student):
-            self._publish(result, self._reveal)
-            store.save_result(self.out, result)  # last, so that a killed run redoes the reports
-        self.results[result.student] = result
-
-    def _unmarked(self, id: str, status: Status, why: str) -> ProblemResult:
-        spec, cases = self.assignment.specs[id], [CaseResult("not marked", status, summary=why)]
-        return ProblemResult(
-            id=id,
-            title=spec.title or id,
-            points=spec.points,
-            status=status,
-            earned=None,
-            score=None,
-            cases=cases,
-        )
+            cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+            yield partial(examiner.grade, sandbox=self._sandbox, isolation=isolation), cores + 1
 
 
-def _out_of(points: float, problem: ProblemResult) -> ProblemResult:
-    """A mark that was not graded again keeps its share when the problem's points change."""
-    if points == problem.points:
-        return problem
-    earned = (
-        None if problem.earned is None or not problem.points else problem.earned / problem.points * points
-    )
-    return replace(problem, points=points, earned=earned and round(earned, 4))
-
-
-def _is_now(old: Result, submission: Submission | None) -> bool:
-    """Whether a roster has given this student a new id. A bare number may be somebody else's too."""
-    return bool(submission and (not old.student.isdigit() or set(old.aliases) & set(submission.aliases)))
-
-
-def _merged(old: list[str], new: list[str]) -> list[str]:
-    """When only some problems run again, what they did not need may be needed by the others."""
-    return list(dict.fromkeys([*old, *(note for note in new if not note.startswith("Not run"))]))
-
-
-def _read(submission: Submission) -> tuple[Files | Refused, str]:
-    try:
-        files = submission.read()
-    except Refused as refusal:
-        return refusal, digest(str(refusal))
-    return files, hash_of(files)
-
-
-def hash_of(files: Files) -> str:
-    return digest(*(part for name in sorted(files) for part in (name, files[name])))
+def _is_same_person(record: Record, submission: Submission) -> bool:
+    """A bare number may be somebody else's id too, so another id must agree."""
+    return not record.student.isdigit() or bool(set(record.hand_in.aliases) & set(submission.aliases))

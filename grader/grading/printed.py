@@ -8,11 +8,10 @@ import msgspec
 from grader.errors import UsageError
 from grader.kinds import quiz
 from grader.kinds.base import Key
-from grader.records import CaseResult, Flag, FlagKind, ProblemResult
+from grader.records import Flag, ProblemResult, withheld
 from grader.text import write_atomically
 
 FILE = "printed.json"  # beside config.yaml
-OTHER_SHEET: FlagKind = "other sheet"
 Printed = dict[str, dict[str, str]]  # by problem, then student: the signature of the right answer
 
 
@@ -35,12 +34,10 @@ def record_printed(folder: Path, keys: Iterable[Key], students: list[str]) -> No
         write_atomically(folder / FILE, msgspec.json.encode(printed))
 
 
-def withhold_if_not_printed(problem: ProblemResult, student: str, printed: Printed) -> None:
+def withhold_if_not_printed(problem: ProblemResult, student: str, printed: Printed) -> ProblemResult:
     """The seed or the recipe may have changed since, or the sheet may have been made for another id."""
     sheets = printed.get(problem.id)
     if not sheets or problem.status != "wrong" or sheets.get(student) == problem.variant_signature:
-        return
+        return problem
     cause = "The seed or the problem changed after printing" if student in sheets else "No sheet has this id"
-    problem.status, problem.earned, problem.score, problem.solution = "ungraded", None, None, None
-    problem.cases = [CaseResult("answer", "ungraded", summary="staff will mark this against your sheet")]
-    problem.flags = [Flag(OTHER_SHEET, f"{problem.id}: {cause}. Put that right, or give a mark.")]
+    return withheld(problem, Flag("other sheet", f"{problem.id}: {cause}. Put that right, or give a mark."))

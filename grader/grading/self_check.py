@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader.assignment.loading import select
 from grader.errors import UsageError
+from grader.gradebook.student_view import student_view
 from grader.grading.examiner import Examiner, Findings
-from grader.records import Result, Reveal, redact
+from grader.records import CaseResult, ProblemResult, Result, scored
 from grader.sandbox.host import Sandbox
 from grader.submissions.files import read_files
 from grader.submissions.submission import Refused
@@ -28,10 +31,10 @@ class Kit:
         )
 
 
-def as_result(student: str, marked: Findings, reveal: Reveal = "feedback") -> Result:
+def as_result(student: str, marked: Findings) -> Result:
     result = Result(
         student=student,
-        problems=marked.problems,
+        problems=list(map(scored, marked.problems)),
         notes=marked.notes
         + [
             flag.message
@@ -44,4 +47,17 @@ def as_result(student: str, marked: Findings, reveal: Reveal = "feedback") -> Re
         status="partial",
         isolation=marked.isolation,
     )
-    return redact(result, reveal)
+    return student_view(result, "feedback")
+
+
+def visible_part(found: ProblemResult) -> ProblemResult:
+    """What a self-check would have said of a code problem, from the official run of it."""
+    all_hidden = all(case.hidden for case in found.cases)
+    cases = [
+        CaseResult(case.name, "unchecked", True, "checked only in the official run") if case.hidden else case
+        for case in found.cases
+    ]
+    if all_hidden and found.status == "missing":  # which gives no hidden case away
+        cases = [CaseResult("the answer", "missing", summary=found.cases[0].summary)]
+    status = next((case.status for case in cases if case.status != "passed"), "passed")
+    return replace(found, cases=cases, status=status, earned=None, share=None, flags=[])

@@ -123,7 +123,7 @@ class Key(Struct, kw_only=True, tag_field="kind"):
             points=self.points,
             status=status,
             earned=score,
-            score=score,
+            share=None if share is None else float(share),
             cases=cases,
             **more,
         )

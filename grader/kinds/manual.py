@@ -54,12 +54,12 @@ class Key(base.Key, tag="manual", kw_only=True):
 
     def judge(self, work: Work) -> ProblemResult:
         places = {}
-        for answer in [*answers.find(work, self.id), *answers.written_under(work, self.id)]:
+        for answer in [*answers.find(work, self.id), *answers.written_under(work, self.id, self.prompt)]:
             if text := self._own_words(answer):
                 places[text] = answer.where
         summary = "staff will mark this" if places else "no answer was found, and staff will check"
         result = self.result(None, [CaseResult("answer", "ungraded", summary=summary)], manual=True)
-        result.work, result.solution = "".join(places), self._worked()
+        result.work, result.rubric = "".join(places), self.rubric
         if len(places) > 1:
             result.work = "\n\n".join(f"[{where}]\n{text}" for text, where in places.items())
             result.flags = [Flag("ambiguous", f"{self.id} is answered in several places. All are shown.")]

@@ -213,7 +213,7 @@ def _outcome(result: Result) -> tuple[object, ...]:
 
 
 def _feedback_path(result: Result, person: Person) -> str:
-    path = next((alias for alias in result.aliases if alias.endswith(".html")), "")
+    path = result.feedback_path
     # For group work, Moodle would read a participant's number as some group's.
     if not path and not person.group and (number := number_in(Lms.MOODLE, person.ids)):
         return moodle_path("Participant", number.digits)

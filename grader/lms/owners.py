@@ -66,8 +66,6 @@ def submissions_of(uploads: list[Upload], roster: Roster | None) -> list[Submiss
             reason = ANONYMOUS if is_anonymous(submission.student) else nobody.reason
             submission.flags.append(Flag("not on roster", reason))
         by_id[submission.student] = submission
-    for submission in by_id.values():  # results have no field for it yet
-        submission.aliases = list(filter(None, [*submission.aliases, submission.feedback_path]))
     return [by_id[student] for student in sorted(by_id)]
 
 

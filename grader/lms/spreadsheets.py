@@ -41,7 +41,7 @@ class Spreadsheet:
 
     def __init__(self, path: Path, known: Collection[str]) -> None:
         self.path = path
-        self._text, self._encoding = _read_text(path)
+        self.text, self.encoding = _read_text(path)
 
         def score(row: Row) -> int:
             return len({squash(cell) for cell in row.cells if len(cell) < 50} & {*known})
@@ -70,12 +70,12 @@ class Spreadsheet:
         """The file with marks under `column` in the given rows, and every other byte as it was."""
         pieces, done = [], 0
         for row, value in sorted(values, key=lambda item: item[0].start):
-            pieces += [self._text[done : row.start], self._with_cell(row, column, value)]
+            pieces += [self.text[done : row.start], self._with_cell(row, column, value)]
             done = row.end
-        return "".join([*pieces, self._text[done:]]).encode(self._encoding)
+        return "".join([*pieces, self.text[done:]]).encode(self.encoding)
 
     def _with_cell(self, row: Row, column: int, value: str) -> str:
-        text = self._text[row.start : row.end]
+        text = self.text[row.start : row.end]
         body = text.rstrip("\r\n")
         cells = next(csv.reader([body], delimiter=self.separator, skipinitialspace=True))
         # The row is cut at every separator, quoted or not, so that other cells keep their spelling.
@@ -88,8 +88,8 @@ class Spreadsheet:
         return self.separator.join(pieces) + text[len(body) :]
 
     def _parse(self, separator: str) -> Iterator[Row]:
-        line, start = 1, int(self._text.startswith("\ufeff"))
-        stream = io.StringIO(self._text, newline="")
+        line, start = 1, int(self.text.startswith("\ufeff"))
+        stream = io.StringIO(self.text, newline="")
         stream.seek(start)
         reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
         for cells in reader:
@@ -100,7 +100,7 @@ class Spreadsheet:
 
     def _check_quotes(self, row: Row) -> None:
         """A quote that is not closed would swallow the rows below it."""
-        text = self._text[row.start : row.end].rstrip("\r\n") + "\n"
+        text = self.text[row.start : row.end].rstrip("\r\n") + "\n"
         read = partial(csv.reader, [text], delimiter=self.separator, skipinitialspace=True)
         try:
             # Strict reading also refuses a space after a closing quote, so it is kept for cells that run on.

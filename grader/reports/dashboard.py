@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from grader.records import CaseResult, ProblemResult, Result
+from grader.records import CaseResult, Result, ScoredProblem
 from grader.reports import pages
 from grader.reports.html import render
 from grader.reports.similarity import similar_pairs
@@ -23,7 +23,7 @@ class Person(Struct, frozen=True):
     link: str
 
 
-Answer = tuple[Person, ProblemResult]
+Answer = tuple[Person, ScoredProblem]
 
 
 class Rate(Struct):
@@ -61,6 +61,7 @@ class Row(Struct):
     status: str
     marks: list[tuple[str, str]]  # the tone and text of each problem's cell
     flags: str
+    section: str  # with the group, if there is one
 
 
 def index_page(results: list[Result], title: str, starter: str = "") -> str:
@@ -88,6 +89,7 @@ def index_page(results: list[Result], title: str, starter: str = "") -> str:
         problems=problems,
         pairs=similar_pairs(results, starter),
         most_pairs=MOST_PAIRS,
+        has_sections=any(result.section or result.group for result in results),
         rows=[_row(result, people[result.student], list(answers)) for result in results],
     )
 
@@ -109,7 +111,7 @@ def _problem(answers: list[Answer]) -> Problem:
     scores = [answer.score for _, answer in answers if answer.score is not None]
     others = [answer for _, answer in answers if pages.tone(answer) != "good"]
     outcomes = Counter(
-        pages.STATUS_WORDS[answer.status] if answer.override is None else "Findings down by staff"
+        pages.STATUS_WORDS[answer.status] if answer.override is None else "Marked down by staff"
         for answer in others
     )
     known, unrecognised = _mistakes(answers)
@@ -177,6 +179,7 @@ def _row(result: Result, person: Person, problem_ids: list[str]) -> Row:
         person=person,
         total="–" if result.total is None else number(result.total, 2),
         status=result.status,
+        section=", ".join(filter(None, [result.section, result.group])),
         marks=[marks.get(id, ("open", "–")) for id in problem_ids],
         # A missing mark already shows in its own cell, often for the whole class.
         flags=", ".join(sorted({flag.kind for flag in result.flags} - {"unmarked"})),

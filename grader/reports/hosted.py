@@ -1,4 +1,4 @@
-"""The result files of hosted autograders. Both are handed results that are already redacted.
+"""The result files of hosted autograders. Both are handed results that are already the student's view.
 
 `checkable` holds the problems that a kit can mark, at least in part.
 """
@@ -31,16 +31,29 @@ def gradescope(official: Result, visible: Result, checkable: set[str]) -> dict[s
         if problem.score is not None:
             test |= {"score": problem.score, "max_score": problem.points}
         tests.append(test)
+    notes = [*official.notes, check_summary(visible)]
+    if waiting := [
+        problem.id for problem in official.problems if problem.score is None and not problem.manual
+    ]:
+        notes.insert(
+            0, f"Not marked: {', '.join(waiting)}. This is not a zero: hand in again, or tell the staff."
+        )
     return {
         "score": round(sum(problem.score or 0 for problem in official.problems), 4),
-        "output": "\n".join([*official.notes, check_summary(visible)]),
+        "output": "\n".join(notes),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
         "stdout_visibility": "hidden",
         "tests": tests,
-        "extra_data": {"isolation": official.isolation, "versions": official.versions},
+        "extra_data": {"isolation": official.isolation, "versions": official.versions, "not_marked": waiting},
     }
+
+
+def gradescope_refusal(reason: str) -> dict[str, Any]:
+    """Gradescope shows a student nothing without a score, and they need to hear this in time to act on it."""
+    output = f"Nothing was graded. {reason} Then hand in again."
+    return {"score": 0, "output": output, "output_format": "text", "extra_data": {"not_marked": ["total"]}}
 
 
 def classroom50(result: Result, checkable: set[str], environment: Mapping[str, str]) -> dict[str, Any]:

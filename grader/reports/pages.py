@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from grader.records import CaseResult, ProblemResult, Result
+from grader.records import CaseResult, Result, ScoredProblem
 from grader.reports.html import render
 from grader.text import number
 
@@ -27,7 +27,7 @@ SIGNS = {"good": "✓", "bad": "✗", "open": "…"}
 class Feedback(Struct):
     """A problem's result, arranged for reading."""
 
-    problem: ProblemResult
+    problem: ScoredProblem
     tone: str  # a key of SIGNS
     sign: str
     verdict: str
@@ -40,7 +40,7 @@ class Feedback(Struct):
 
 
 def student_page(result: Result, title: str) -> str:
-    """`result` must be redacted: the page shows all that it holds."""
+    """`result` must be the student's view: the page shows all that it holds."""
     return _render("student.html", result, title=title, staff=False)
 
 
@@ -53,11 +53,11 @@ def fragment(result: Result) -> str:
     return _render("fragment.html", result)
 
 
-def hints(problem: ProblemResult) -> list[str]:
-    return list(dict.fromkeys([case.hint for case in problem.cases if case.hint]))
+def hints(problem: ScoredProblem) -> list[str]:
+    return list(dict.fromkeys(filter(None, [*(case.hint for case in problem.cases), problem.hint])))
 
 
-def tone(problem: ProblemResult) -> str:
+def tone(problem: ScoredProblem) -> str:
     if problem.score is None:
         return "open"
     if problem.override is None and problem.status not in NO_VERDICT:
@@ -77,7 +77,7 @@ def _render(template: str, result: Result, **values: object) -> str:
     )
 
 
-def _arrange(problem: ProblemResult) -> Feedback:
+def _arrange(problem: ScoredProblem) -> Feedback:
     failed = [case for case in problem.cases if case.status != "passed"]
     detailed = sorted([case for case in failed if case.detail], key=lambda case: case.hidden)
     whole = len(problem.cases) == 1 or all(case.status == "missing" for case in problem.cases)
@@ -106,9 +106,9 @@ def _arrange(problem: ProblemResult) -> Feedback:
     )
 
 
-def _verdict(problem: ProblemResult, failed: int) -> str:
+def _verdict(problem: ScoredProblem, failed: int) -> str:
     if problem.override is not None:
-        return "Findings by staff"
+        return "Marked by staff"
     words, cases = STATUS_WORDS[problem.status], len(problem.cases)
     if 0 < failed < cases and problem.score is not None:
         return f"{'Partly right' if problem.status == 'wrong' else words}: {cases - failed} of {cases} cases"

@@ -17,7 +17,7 @@ from operator import and_
 
 from msgspec import Struct
 
-from grader.records import ProblemResult, Result
+from grader.records import Result, ScoredProblem
 
 RUN = 6  # tokens in a run
 WINDOW = 4  # choices in one key of the index
@@ -60,7 +60,7 @@ class Pair(Struct):
 class Answers:
     """The code that a class wrote for one problem, and the choices in each answer."""
 
-    def __init__(self, problems: dict[str, ProblemResult], given: set[str]) -> None:
+    def __init__(self, problems: dict[str, ScoredProblem], given: set[str]) -> None:
         self.problems = problems
         runs = {work: _runs(work[:LONGEST]) for work in {problem.work for problem in problems.values()}}
         self.bits = _surprises([runs[problem.work] for problem in problems.values()], given)
@@ -98,15 +98,19 @@ class Answers:
 
 def similar_pairs(results: list[Result], starter: str = "") -> list[Pair]:
     """The pairs worth a look, strongest first."""
-    by_problem: defaultdict[str, dict[str, ProblemResult]] = defaultdict(dict)
-    for result in results:
+    by_problem: defaultdict[str, dict[str, ScoredProblem]] = defaultdict(dict)
+    # The members of a group hand in the same work, so the first stands for them all.
+    authors = {(r.group, r.submission_hash) if r.group else r.student: r for r in reversed(results)}
+    for result in reversed(authors.values()):
         for problem in filter(_is_code, result.problems):
             by_problem[problem.id][result.student] = problem
     given = _runs(starter)
     problems = [Answers(answers, given) for answers in by_problem.values()]
     needed = MARGIN + 2 * math.log2(len(results) or 1)
-    pairs = []
+    pairs, groups = [], {result.student: result.group for result in results}
     for first, second in _candidates(problems):
+        if groups[first] and groups[first] == groups[second]:
+            continue
         evidence, matches = 0.0, []
         counted: set[str] = set()  # a helper that several answers use counts once
         for answers in problems:
@@ -121,7 +125,7 @@ def similar_pairs(results: list[Result], starter: str = "") -> list[Pair]:
     return sorted(pairs, key=lambda pair: (-pair.evidence, pair.students))
 
 
-def _is_code(problem: ProblemResult) -> bool:
+def _is_code(problem: ScoredProblem) -> bool:
     """Essays and typed quiz answers are not compared."""
     return not problem.manual and bool(_CALL_OR_INDEX.search(problem.work))
 

@@ -8,7 +8,7 @@ from itertools import zip_longest
 import click
 
 from grader.figures import Table
-from grader.records import CaseResult, Detail, ProblemResult, Result, checked, failures, passes
+from grader.records import CaseResult, Detail, ProblemResult, Result, ScoredProblem, checked, failures, passes
 from grader.text import number, plural, printable, shorten
 
 _MOST_ROWS = 40
@@ -87,7 +87,7 @@ def _grid(rows: list[list[str]], right: bool = False) -> list[str]:
     return ["  ".join(map(str.rjust if right else str.ljust, row, widths)).rstrip() for row in rows]
 
 
-def show_problem(problem: ProblemResult, label: str) -> None:
+def show_problem(problem: ScoredProblem, label: str) -> None:
     failed = failures(problem)
     if failed:
         say(
@@ -104,6 +104,10 @@ def show_problem(problem: ProblemResult, label: str) -> None:
             if problem.score is None or problem.status == "unchecked"
         )
         say(f"· {problem.id}  {label}   {why}".rstrip())
+    if problem.hint:
+        say(f"hint: {problem.hint}", 2)
+    if problem.rubric:
+        say(f"rubric: {problem.rubric}", 2)
     if problem.comment:
         say(f"staff: {problem.comment}", 2)
     if problem.solution and problem.score != problem.points:
@@ -186,24 +190,23 @@ def show_class(results: list[Result]) -> None:
     say(textwrap.fill(f"✓ full marks  ~ some  ✗ none  · no mark yet. In order: {ids}", 100), dim=True)
 
 
-def show_moves(pairs: list[tuple[Result, Result]]) -> None:
-    """Whose marks moved, given each student's result before and after."""
+def show_moves(before: dict[str, dict[str, float | None]], results: list[Result]) -> None:
+    """Whose marks moved, given each student's earlier marks by problem, and "total"."""
+
+    def mark(score: float | None) -> str:
+        return "none" if score is None else number(score, 2)
+
     lines = []
-    for pair in pairs:
-        before, after = ({**{p.id: p.score for p in each.problems}, "total": each.total} for each in pair)
-        changes = [
-            f"{id} "
-            + " → ".join("none" if mark is None else number(mark, 2) for mark in (before.get(id), score))
-            for id, score in after.items()
-            if score != before.get(id)
-        ]
-        lines += [f"{pair[1].student}: {', '.join(changes)}"] * bool(changes)
+    for result in (result for result in results if result.student in before):
+        old, new = before[result.student], {p.id: p.score for p in result.problems} | {"total": result.total}
+        if moved := [f"{id} {mark(old.get(id))} → {mark(new[id])}" for id in new if new[id] != old.get(id)]:
+            lines.append(f"{result.student}: {', '.join(moved)}")
     if lines:
         say(f"\nMarks moved for {plural(len(lines), 'student')}:", bold=True)
         say("\n".join(lines), 2)
 
 
-def _symbol(problem: ProblemResult) -> str:
+def _symbol(problem: ScoredProblem) -> str:
     if problem.score is None:
         return "·"
     return "✓" if problem.score >= problem.points else "~" if problem.score else "✗"

@@ -5,11 +5,11 @@ const showAll = document.querySelector("#all");
 const headings = [...table.tHead.rows[0].cells];
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-const TEXT_COLUMNS = 2;
+const TEXT_COLUMNS = table.querySelectorAll("th[data-text]").length;
 
 const students = [...table.tBodies[0].rows].map((row) => ({
   row,
-  words: plain(`${row.cells[0].textContent} ${row.cells[1].textContent}`),
+  words: plain([...row.cells].slice(0, TEXT_COLUMNS).map((cell) => cell.textContent).join(" ")),
 }));
 
 function show() {

@@ -1,0 +1,263 @@
+"""A results folder, open: its gradebook, and the reports that follow from it. Nothing here runs any code."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.assignment.key_cache import KeyCache
+from grader.assignment.loading import Assignment
+from grader.errors import UsageError
+from grader.gradebook import scoring, typed_marks
+from grader.gradebook.classmates import AmongClassmates, compare_classmates
+from grader.gradebook.deadlines import read_deadline
+from grader.gradebook.decisions import group_key
+from grader.gradebook.findings import HandIn, Record
+from grader.gradebook.history import Change
+from grader.gradebook.marks import GROUP, Mark
+from grader.gradebook.marks_file import Answer, MarksFile
+from grader.gradebook.opening import open_records
+from grader.gradebook.store import Published, Store
+from grader.grading.freshness import Freshness
+from grader.lms.roster import Student, course_roster
+from grader.lms.systems import Lms, number_in
+from grader.records import Result, Reveal
+from grader.reports.folder import ReportsFolder
+from grader.submissions.submission import Files
+from grader.text import digest, file_name, plural, shorten
+
+
+def scheme_of(assignment: Assignment) -> scoring.Scheme:
+    headings = {id: scoring.Heading(spec.title or id, spec.points) for id, spec in assignment.specs.items()}
+    return scoring.Scheme(headings, read_deadline(assignment.config, assignment.config_file))
+
+
+class ClassResults:
+    """Use it only inside `with results.current():`, which other threads and processes wait for."""
+
+    def __init__(self, assignment: Assignment, out: Path) -> None:
+        out = out.absolute()  # the author's code changes the working folder while it runs
+        self.assignment, self.store = assignment, Store(out)
+        self.scheme = scheme_of(assignment)
+        self.roster = course_roster(assignment.folder, assignment.config)
+        self.enrolled = {student.id: student for student in self.roster.students} if self.roster else {}
+        self.marks = MarksFile(assignment.folder, self.scheme.points, self.scheme.deadline, self.roster)
+        self.decisions = self.marks.read()
+        self.key_cache = KeyCache(assignment)
+        self.freshness = Freshness(self.key_cache)
+        self.reports = ReportsFolder(out, assignment.config.title)
+        self.records: dict[str, Record] = {}  # by student, for all who handed something in
+        self.lost: dict[str, str] = {}  # why a record cannot be read, by the stem of its file
+        self.graded_roster: str | None = None  # its hash in the last run; None if that did not finish
+        self._typed: dict[str, typed_marks.TypedMarks] = {}
+        self._among: dict[str, AmongClassmates] = {}
+        self._results: dict[str, tuple[object, Result]] = {}  # with all that each was worked out from
+        self._loaded_at: tuple[int, ...] | None = None
+        self._turn = threading.Lock()
+
+    @contextlib.contextmanager
+    def current(self, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+        """Takes up whatever a run, another marker or a spreadsheet has changed since the last time."""
+        with self._turn, self.store.locked(on_wait):
+            decisions = self.marks.read()
+            is_new = self._loaded_at != self.store.last_change()
+            if is_new:
+                self.store.claim(self.assignment.config.title, self.assignment.config_file.path)
+                self.records, self.lost = open_records(self.store, decisions)
+                self._typed = self.store.typed_marks()
+                self._among = compare_classmates(self.records.values())
+            if is_new or decisions is not self.decisions:
+                self.decisions = decisions
+                self.note_typed_marks(self.students() if self.records else [])
+            self.reports.seals = (published := self.store.published()).seals
+            self.graded_roster = published.roster
+            try:
+                yield
+            finally:
+                with contextlib.suppress(OSError):  # without it, reports are only written again
+                    self._save_published()
+                self._loaded_at = self.store.last_change()
+
+    def students(self) -> list[str]:
+        return sorted(self.records.keys() | self.enrolled.keys())
+
+    def record(self, student: str) -> Record:
+        """An absent student's holds only what the roster says."""
+        return self.records.get(student) or Record(
+            hand_in=as_enrolled(HandIn(student), self.enrolled[student])
+        )
+
+    def files(self, student: str) -> Files:
+        """What the student handed in, wherever the download is now."""
+        return self.store.files_of(self.record(student))
+
+    def result(self, student: str) -> Result:
+        record = self.record(student)
+        decided = self.decisions.about(record.hand_in)
+        typed = typed_marks.note_new(decided, self._typed.get(student, {}), record)
+        among = self._among.get(student)
+        inputs = (record, typed_marks.with_versions(decided, typed), among, self.freshness)
+        if student not in self._results or self._results[student][0] != inputs:
+            result = scoring.result_of(record, inputs[1], self.scheme, self.freshness.outdated(record), among)
+            self._results[student] = inputs, result
+        return self._results[student][1]
+
+    def results(self) -> list[Result]:
+        return [self.result(student) for student in self.students()]
+
+    def keep(self, record: Record) -> None:
+        if record != self.records.get(record.student):
+            self.store.save(record)
+        self.records[record.student] = record
+        self.lost.pop(file_name(record.student), None)
+
+    def rename(self, student: str, new_id: str) -> None:
+        """A roster has given the student another id. Their work is graded anew, as a quiz goes by the id."""
+        if student in self._typed:
+            self._typed[new_id] = self._typed.pop(student)
+            self.store.save_typed_marks(self._typed)
+        self.reports.remove(student)
+        self.store.path_of(student).unlink()
+        del self.records[student]
+
+    def begin_run(self) -> None:
+        """Until the run ends, nothing may be exported, even if this process is killed."""
+        self.graded_roster = None
+        self._save_published()
+
+    def _save_published(self) -> None:
+        absent = {file_name(student) for student in self.reports.seals.keys() - self.records.keys()}
+        self.store.save_published(
+            Published(self.graded_roster, self.reports.seals, absent - self.lost.keys())
+        )
+
+    def note_typed_marks(self, students: Iterable[str]) -> None:
+        """Tie each new mark that was typed into marks.csv to the answer that is on record now."""
+        typed = dict(self._typed)
+        for student in students:
+            record = self.record(student)
+            typed[student] = typed_marks.note_new(
+                self.decisions.about(record.hand_in), typed.get(student, {}), record
+            )
+        typed = {student: marks for student, marks in typed.items() if marks}
+        if typed != self._typed:
+            self.store.save_typed_marks(typed)
+            self._typed = typed
+
+    def save_marks(
+        self, marks: dict[Answer, Mark], expected: dict[Answer, Mark] | None = None
+    ) -> list[Change]:
+        """Write marks to marks.csv, and publish their students' reports. See `MarksFile.write`."""
+        changes = self.marks.write(marks, expected)
+        self.decisions = self.marks.read()
+        named = {student for student, _ in marks}
+        groups = {group_key(name[len(GROUP) :]) for name in named if name.startswith(GROUP)}
+        self.publish(
+            s
+            for s in self.students()
+            if s in named or (groups and group_key(self.record(s).hand_in.group) in groups)
+        )
+        return changes
+
+    def add_hints(self, hints: dict[tuple[str, str], str]) -> None:
+        """By student and problem. A hint changes no mark, and goes when its finding is replaced."""
+        for (student, id), hint in hints.items():
+            record = self.records[student]
+            self.keep(
+                replace(record, findings=record.findings | {id: replace(record.findings[id], hint=hint)})
+            )
+        self.publish({student for student, _ in hints})
+
+    def publish(self, students: Iterable[str]) -> None:
+        """Bring these students' own reports up to date."""
+        reveal = self.reveal()
+        for student in students:
+            self.reports.write_student(self.result(student), reveal)
+
+    def publish_all(self) -> list[Result]:
+        self._among = compare_classmates(self.records.values())
+        self.publish(self.students())
+        results = self.results()
+        self.reports.write_grades(results)
+        self.reports.write_index(results, self.assignment.starter_files())
+        return results
+
+    def reveal(self) -> Reveal:
+        config, deadline = self.assignment.config, self.scheme.deadline
+        if not config.reveal_after_due:
+            return config.reveal
+        granted = [each.extension for each in self.enrolled.values()]
+        granted += [record.hand_in.extension for record in self.records.values()]
+        extensions = [*self.decisions.extensions(), *map(deadline.local, filter(None, granted))]
+        closes = deadline.closes(max(extensions, default=None))
+        return config.reveal_after_due if closes and datetime.now(UTC) > closes else config.reveal
+
+    def roster_hash(self) -> str:
+        return digest(msgspec.json.encode(sorted(self.enrolled.items())))
+
+    def require_graded(self) -> None:
+        """Raises UsageError unless every student's record is there, from a run that finished."""
+        if self.lost:
+            raise UsageError(next(iter(self.lost.values())))
+        if not self.records:
+            raise UsageError(f"{self.store.out} holds no results. Grade the class first.")
+        if self.graded_roster is None:
+            raise UsageError(
+                f"The last run on {self.store.out} did not finish, or was an older grader's. Grade again."
+            )
+
+    def require_fresh(self) -> None:
+        """Raises UsageError if grading again might change a mark that counts."""
+        self.require_graded()
+        if self.graded_roster != self.roster_hash():
+            raise UsageError("The roster changed after the last run. Grade again, then export.")
+        stale: dict[str, list[str]] = {}
+        for result in (result for result in self.results() if not result.total_by_staff):
+            by_staff = {problem.id for problem in result.problems if problem.override is not None}
+            if ids := [
+                id for id in self.freshness.outdated(self.record(result.student)) if id not in by_staff
+            ]:
+                stale[result.student] = ids
+        if stale:
+            problems = shorten(", ".join(dict.fromkeys(id for ids in stale.values() for id in ids)))
+            who = f"{plural(len(stale), 'student')} ({shorten(', '.join(stale), 80)})"
+            raise UsageError(
+                f"The marks of {who} on {problems} are out of date: the work, the problem or the installed "
+                "software has changed. Grade again, then export."
+            )
+
+    def messages(self) -> list[str]:
+        """What staff should be told about marks.csv and about this machine."""
+        results = self.results()
+        messages = [
+            *self.marks.messages,
+            *self.decisions.unmatched([self.record(r.student).hand_in for r in results]),
+        ]
+        if self.assignment.config.late.percent_per_day and not any(map(_has_timing, results)):
+            messages.append(f"No submission has a time, so none is late. Put late ones in {self.marks.path}.")
+        missing = (
+            flag.message for result in results for flag in result.flags if flag.kind == "missing library"
+        )
+        return [*messages, *dict.fromkeys(missing)]
+
+
+def as_enrolled(hand_in: HandIn, student: Student) -> HandIn:
+    """What the roster says today counts for a student whose work is not in the download."""
+    return replace(
+        hand_in,
+        name=student.name or hand_in.name,
+        aliases=list(dict.fromkeys([*student.aliases, *hand_in.aliases])),
+        section=student.section,
+        group=student.group or hand_in.group,
+        extension=student.extension,
+        flags=[flag for flag in hand_in.flags if flag.kind != "not on roster"],
+    )
+
+
+def _has_timing(result: Result) -> bool:
+    """Canvas gives no time, but it does say who is late."""
+    return bool(result.submitted_at) or number_in(Lms.CANVAS, result.aliases) is not None

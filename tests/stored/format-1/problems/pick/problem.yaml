@@ -1,0 +1,3 @@
+kind: answer
+vary: {n: 100..999}
+call: $n + 1

@@ -1,0 +1,2 @@
+essay: It ignores extremes, says ann.
+pick: 5

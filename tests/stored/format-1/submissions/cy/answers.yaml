@@ -1,0 +1,2 @@
+essay: It ignores extremes, says cy.
+pick: 5
