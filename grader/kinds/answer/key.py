@@ -214,7 +214,7 @@ class Key(quiz.Key, tag="answer", kw_only=True):
         if self.ask == "choices" and not self.all_or_nothing:
             share = max(matching.share_of_choices(meant, value, len(self.choices)) for value in right)
             summary = "the choices are partly right" if share else summary
-        if not hint and self._is_numeric() and not matching.Comparison(0).difference(answer[0], right[0]):
+        if not hint and self._is_numeric() and not matching.Comparison(0).difference(meant, right[0]):
             hint = "Check the digits after the point, and give more of them if there are more."
         return share, [CaseResult("answer", "wrong", summary=summary, hint=hint)]
 

@@ -7,7 +7,7 @@ raises no doubt and offers no second answer.
 
 import re
 
-from grader.kinds.answer.vocabulary import DENIALS, DOUBTS, MODIFIERS, NEUTRAL, NUMBER_WORDS, UNITS
+from grader.kinds.answer.vocabulary import DENIALS, DOUBTS, MODIFIERS, NEUTRAL, NUMBER_WORDS, PLURAL, UNITS
 from grader.submissions.typed import Unreadable
 from grader.text import shorten
 
@@ -129,7 +129,7 @@ def _without_other_counts(reason: str, after_answer: str, prompt: str) -> str:
     def drop(count: re.Match[str]) -> str:
         return count[0] if not_other_things.intersection(_words(count[1])) else count[1]
 
-    return re.sub(rf"{NUMBER} ((?:[a-z]{{3,}} )??[a-z]{{2,}}s)\b", drop, reason, flags=re.IGNORECASE)
+    return re.sub(rf"{NUMBER} ((?:[a-z]{{3,}} )??{PLURAL})\b", drop, reason, flags=re.IGNORECASE)
 
 
 def _in_digits(answer: str) -> str:
@@ -166,7 +166,7 @@ def _counted_noun(answer: str, trailing: list[str]) -> list[str]:
         return []
     for size in (1, 2):
         phrase = trailing[:size]
-        is_noun = bool(phrase) and (phrase[-1].endswith("s") or answer.lower() in ("1", "one"))
+        is_noun = bool(phrase) and (re.fullmatch(PLURAL, phrase[-1]) or answer.lower() in ("1", "one"))
         if is_noun and all(len(word) > 2 and word[0].isalpha() for word in phrase):
             return phrase
     return []

@@ -11,6 +11,8 @@ _UP_TO_TWENTY = """
 """
 NUMBER_WORDS = _UP_TO_TWENTY.split()  # each stands at its own value
 
+PLURAL = r"(?:[\w-]{2,}s|children|people|men|women|mice|fish|sheep|dice|criteria|maxima|minima)"
+
 # These may stand beside an answer without changing what it says.
 NEUTRAL = _words("""
     a about altogether an ans answer approximately are be believe call cause causes class code comes correct
