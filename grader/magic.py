@@ -7,6 +7,7 @@ import atexit
 import contextlib
 import copy
 import functools
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,6 @@ from grader.submissions.sources import read_source
 from grader.text import number, plural, printable, shorten
 
 _SESSION = Path("this session")  # errors number its cells as Jupyter's In [n] does
-_SYMBOLS = {True: "✓", False: "✗", None: "?"}
 _files_read: dict[str, int] = {}  # by this kernel's cells, as far as is known
 
 
@@ -38,7 +38,7 @@ def try_problem(shell: Any, line: str, body: str) -> None:
         assignment = _assignment(shell.history_manager.input_hist_raw[1:], f"%%problem {line}\n{body}")
         id = line.split()[0]
         key = _build(assignment, id)
-        print(printable("\n".join(_report(assignment, key))))
+        print(printable("\n".join(_report(key))))
     except GraderError as error:
         raise CellError(str(error)) from None  # shown without a traceback, and it stops Run All
 
@@ -59,6 +59,8 @@ def _assignment(history: list[str], problem: str) -> Assignment:
         cells.append(Cell("code", text if usable else "", position))
     notebook = SolvedNotebook(_SESSION, [*cells, Cell("code", problem, len(cells) + 1)])
     files = notebook_problems(notebook)
+    # A kernel is never sent the Markdown, which a word problem needs in order to state its `$names`.
+    files[[*files][-1]].set_default("prompt", " ".join(["The question:", *re.findall(r"\$\w+", problem)]))
     specs = {id: read_spec(file) for id, file in files.items()}
     config, config_file = _config()
     return Assignment(Path.cwd(), replace(config, notebook=""), config_file, specs, files, notebook)
@@ -108,7 +110,7 @@ def _sandbox() -> Sandbox:
     return sandbox
 
 
-def _report(assignment: Assignment, key: Key) -> Iterator[str]:
+def _report(key: Key) -> Iterator[str]:
     yield f"{key.id}: {number(key.points)} {'point' if key.points == 1 else 'points'}"
     if isinstance(key, code.Key):
         yield from _cases(key)
@@ -118,8 +120,6 @@ def _report(assignment: Assignment, key: Key) -> Iterator[str]:
         yield "Staff mark this one."
         return
     yield f"The answer{' for a sample student' if key.varies else ''}: {key.solve('sample').typed}"
-    for remark in assignment.specs[key.id].verify(key, assignment.context(key.id, _sandbox())):
-        yield f"{_SYMBOLS[remark.ok]} {remark.message}"
 
 
 def _cases(key: code.Key) -> Iterator[str]:

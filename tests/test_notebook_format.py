@@ -171,3 +171,12 @@ def test_the_notebook_is_run_again_only_when_its_code_changes(tmp_path):
     for text in (solved, solved.replace("First", "Other"), solved + "points: 2"):
         assert loaded(tmp_path / "course", text).data == {}
     assert (tmp_path / "runs").read_text() == "run\n"
+
+
+def test_the_handout_of_a_word_problem_shows_no_placeholder_and_no_formula(tmp_path):
+    solved = "# %% markdown\nHow many days in $n weeks?\n# %%\n%%problem days\nkind: answer\ncall: $n * 7\nvary: {n: 2..50}"
+    assignment = loaded(tmp_path, solved)
+    key = assignment.specs["days"].build(assignment.context("days", sandbox=None))
+    cells = json.loads(assignment.starter_files([key.for_students()])["hw.ipynb"])["cells"]
+    text = "".join(line for cell in cells for line in cell["source"])
+    assert "in … weeks" in text and "days = ..." in text and "* 7" not in text

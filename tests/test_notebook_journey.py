@@ -119,7 +119,7 @@ def test_a_student_checks_in_a_kernel_and_gets_the_official_marks(course, handou
     }
     why = problem(course, "ada", "why", staff=True)
     assert why["work"] == "It is pulled up by one parcel."
-    assert "One piano" in why["solution"]["message"]
+    assert "One piano" in why["rubric"]
     assert not problem(course, "blank", "why", staff=True).get("work")
 
 

@@ -87,7 +87,7 @@ class KeyCache:
         is_code = isinstance(spec, code.Spec)
         files = [path for path in self.assignment.files_of(id) if os.path.abspath(path) != own_file]
         names = [os.path.relpath(path, self.folder) for path in files]
-        reference = self.assignment._reference(id)
+        reference = self.assignment.reference(id)
         return digest(
             self._shared_hash,
             id,

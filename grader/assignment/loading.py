@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import msgspec
-
 from grader.assignment import shared_solution
 from grader.assignment.data import Data, gather_data, stand_ins
 from grader.assignment.notebook import handout
@@ -21,7 +19,7 @@ from grader.kinds import KINDS, code
 from grader.kinds.base import Context, Key, Reference, Spec
 from grader.sandbox.host import Sandbox
 from grader.specs import SpecFile
-from grader.text import closest, digest
+from grader.text import closest
 
 CACHE = ".grader-cache"
 KIT_KEY = "checks.msgpack"  # takes the place of problem.yaml in a student kit
@@ -91,7 +89,7 @@ class Assignment:
             config=self.config,
             data=self.data,
             sandbox=sandbox,
-            reference=self._reference(id),
+            reference=self.reference(id),
             handout=self.starter_files(),
         )
 
@@ -101,13 +99,6 @@ class Assignment:
         listed = [self.folder_of(id) / name for name in self.specs[id].data_files()]
         paths = (Path(os.path.normpath(path)) for path in [*stated, *self._own_files(id), *listed])
         return [path for path in dict.fromkeys(paths) if path.is_file()]
-
-    def fingerprint(self, id: str) -> str:
-        """A hash of all that states the problem, but for `data`. Later cells of a notebook are not in it."""
-        contents = [part for path in self._own_files(id) for part in (path.name, path.read_bytes())]
-        if self.in_notebook(id) and (reference := self._reference(id)):
-            contents += [reference.content, *self.gathered.private.values()]
-        return digest(msgspec.json.encode(self.specs[id]), *contents)
 
     def _own_files(self, id: str) -> list[Path]:
         folder = self.folder_of(id)
@@ -121,7 +112,7 @@ class Assignment:
         is_code = isinstance(self.specs[id], code.Spec)
         return shared_solution.solution_for(self.folder_of(id), self.folder) if is_code else None
 
-    def _reference(self, id: str) -> Reference | None:
+    def reference(self, id: str) -> Reference | None:
         if self.notebook and self.in_notebook(id):
             return self.notebook.reference(id) if isinstance(self.specs[id], code.Spec) else None
         path = self._solution_path(id)

@@ -10,7 +10,8 @@ from urllib.parse import unquote
 from grader.assignment.notebook.cells import Cell
 from grader.assignment.notebook.markers import Blanked, blank_code, blank_markdown
 from grader.assignment.notebook.solved import Question, SolvedNotebook
-from grader.kinds import base, manual, quiz
+from grader.kinds import answer, base, manual, quiz
+from grader.kinds.placeholders import fill_markdown
 from grader.submissions import written
 
 # Other metadata may hold anything, such as the state of a widget that showed an answer.
@@ -68,13 +69,16 @@ def _question_cells(question: Question, spec: base.Spec, key: base.Key | None) -
     cells = list(filter(None, map(_for_students, question.cells)))
     solved = {cell.number for cell in question.cells if cell.kind == "code" and blanked(cell).solution}
     to_fill_in = [cell for cell in cells if cell.number in solved]
-    # A key's prompt is the one for students: it holds nothing that differs between them.
-    prompt, number = (key.prompt if key else spec.prompt).strip(), question.end.number
-    if spec.prompt.strip() not in question.prompt:
+    prompt, number = spec.prompt.strip(), question.end.number
+    if prompt not in question.prompt:
         position = cells.index(to_fill_in[-1]) if to_fill_in else len(cells)
         cells.insert(position, Cell("markdown", prompt, number))
     if isinstance(spec, manual.Spec):
         return _with_answer_cell(question, cells, to_fill_in)
+    if isinstance(spec, answer.Spec) and spec.vary:  # each student's values are on their own sheet
+        for cell in cells:
+            if cell.kind == "markdown":
+                cell.text = fill_markdown(cell.text, dict.fromkeys(spec.vary, "…"))
     if isinstance(spec, quiz.Spec):
         cells = _with_quiz_cells(question, cells, key.question(None) if key else None)
     return [*cells, Cell("code", f"grader.check({json.dumps(question.id, ensure_ascii=False)})", number)]
@@ -82,15 +86,15 @@ def _question_cells(question: Question, spec: base.Spec, key: base.Key | None) -
 
 def _with_answer_cell(question: Question, cells: list[Cell], code: list[Cell]) -> list[Cell]:
     text = written.blank_answer(question.id, has_code=bool(code))
-    answer = Cell("markdown", text, question.end.number)
-    for position, cell in enumerate([answer, *code]):
+    reply = Cell("markdown", text, question.end.number)
+    for position, cell in enumerate([reply, *code]):
         cell.id = f"{written.answer_cell_id(question.id)}-{position}"
         cell.metadata[written.METADATA] = {"answer": question.id}
-    answer.metadata["deletable"] = False
+    reply.metadata["deletable"] = False
     if cells and cells[-1] not in code:  # if the answer cell is deleted, what follows this one is the answer
         cells[-1].id = written.question_cell_id(question.id)
         cells[-1].metadata[written.METADATA] = {"question": question.id}
-    return [*cells, answer]
+    return [*cells, reply]
 
 
 def _with_quiz_cells(question: Question, cells: list[Cell], asked: base.Question | None) -> list[Cell]:

@@ -69,7 +69,8 @@ class SolvedNotebook:
         # The first line is emptied, not removed, so that errors give the line as Jupyter numbers it.
         body = re.sub(r"%%problem.*", "", question.end.text, count=1)
         file = SpecFile(self.path, SpecCell(question.end.number, body))
-        file.set_default("prompt", question.prompt)
+        if question.prompt:
+            file.set_default("prompt", question.prompt)
         kind = file.set_default("kind", "code").lower()
         if kind == "code" and id.isidentifier() and not keyword.iskeyword(id):
             file.set_default("call", id)
