@@ -181,6 +181,7 @@ def saved(tmp_path):
         'student,name\n007,"Núñez, José"\nbo,Bo Yu\nbo,Bo Yu'.encode("cp1252"),
         'Data 101, spring\n\nStudent , Student ID\n"Núñez, José", 007\n,\nBo Yu, bo\n',
         "Name\tE-mail\tID\nNúñez, José\tj@example.edu\t007\nBo Yu\t\tbo\n".encode("utf-16"),
+        'id ; name ; note\n007 ; "Núñez, José" ; "two\nlines" \nbo ; Bo Yu\n',
         "sep=;\nMatrikel;Name\n007;Núñez, José\nbo;Bo Yu\n",
         '007,"Núñez, José"\nbo,Bo Yu\n',
     ],

@@ -213,8 +213,7 @@ def _outcome(result: Result) -> tuple[object, ...]:
 
 
 def _feedback_path(result: Result, person: Person) -> str:
-    path = result.feedback_path
     # For group work, Moodle would read a participant's number as some group's.
-    if not path and not person.group and (number := number_in(Lms.MOODLE, person.ids)):
+    if not (result.feedback_path or person.group) and (number := number_in(Lms.MOODLE, person.ids)):
         return moodle_path("Participant", number.digits)
-    return path
+    return result.feedback_path

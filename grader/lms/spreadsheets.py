@@ -101,9 +101,9 @@ class Spreadsheet:
     def _check_quotes(self, row: Row) -> None:
         """A quote that is not closed would swallow the rows below it."""
         text = self.text[row.start : row.end].rstrip("\r\n") + "\n"
+        text = re.sub(r'" +', '"', text)  # strict reading would refuse a space after a closing quote
         read = partial(csv.reader, [text], delimiter=self.separator, skipinitialspace=True)
         try:
-            # Strict reading also refuses a space after a closing quote, so it is kept for cells that run on.
             if any("\n" in cell or "\r" in cell for cell in next(read())):
                 next(read(strict=True))
         except csv.Error:
