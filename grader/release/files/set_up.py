@@ -18,18 +18,31 @@ def _set_up_the_kit() -> None:
     archive = kit / "@ZIP_NAME@"
     manifest = kit / "tools/files.json"
 
-    def unpack(earlier: dict[str, str]) -> None:
+    def checksum(name: str) -> str | None:
+        path = kit / name
+        return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
+
+    def unpack(packed: zipfile.ZipFile) -> None:
         """Bring the kit up to date. A file that you have changed is never replaced, nor is a notebook."""
-        for name, checksum in earlier.items():
-            path = kit / name
-            is_as_it_came = path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == checksum
-            if is_as_it_came and path.suffix != ".ipynb":
-                path.unlink()
-        manifest.unlink(missing_ok=True)
-        with zipfile.ZipFile(archive) as files:
-            for name in files.namelist():
-                if not name.startswith(".") and not (kit / name).exists():
-                    files.extract(name, kit)
+        latest = json.loads(packed.read("tools/files.json"))
+        earlier = json.loads(manifest.read_bytes()) if manifest.is_file() else latest
+        is_taken = earlier is latest and any(
+            checksum(name) not in (None, latest["files"][name])
+            for name in ("config.yaml", "requirements.txt")
+        )
+        if is_taken or earlier["zip"] != latest["zip"]:
+            raise RuntimeError(
+                "This folder holds another assignment or project, whose files the kit would clash with. "
+                f"Move this notebook and {archive.name} to a folder of their own."
+            )
+        for name, released in earlier["files"].items():
+            is_outdated = released != latest["files"].get(name) and not name.endswith(".ipynb")
+            if is_outdated and checksum(name) == released:
+                (kit / name).unlink()
+        for name in latest["files"]:
+            if not name.startswith(".") and not (kit / name).exists():
+                packed.extract(name, kit)
+        packed.extract("tools/files.json", kit)
 
     def is_installed(requirement: str) -> bool:
         wheel = re.fullmatch(r"\./tools/(grader)-(.+)-py3-none-any\.whl", requirement)
@@ -64,13 +77,8 @@ def _set_up_the_kit() -> None:
         print("The checks need Python 3.11 or later. Choose a newer kernel.")
         return
     if archive.is_file():
-        earlier = json.loads(manifest.read_bytes()) if manifest.is_file() else {"files": {}}
-        if earlier.get("zip", archive.name) != archive.name:
-            raise RuntimeError(
-                f"This folder holds another kit, from {earlier['zip']}. "
-                f"Move this notebook and {archive.name} to a folder of their own."
-            )
-        unpack(earlier["files"])
+        with zipfile.ZipFile(archive) as packed:
+            unpack(packed)
     wheel, *others = (kit / "requirements.txt").read_text("utf-8").splitlines()
     if has_the_full_grader():
         return
