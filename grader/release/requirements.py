@@ -29,7 +29,7 @@ _BEHIND_PANDAS = {
 
 
 def libraries(assignment: Assignment, keys: list[Key], sandbox: Sandbox) -> list[Requirement]:
-    """What the author lists, and the installed packages that the assignment's code imports."""
+    """What the author lists, and the installed packages besides numpy and pandas that the code imports."""
     own = {
         PurePosixPath(part).stem
         for name in [*assignment.data, *assignment.gathered.private, *assignment.starter_files()]
@@ -40,7 +40,7 @@ def libraries(assignment: Assignment, keys: list[Key], sandbox: Sandbox) -> list
         module for name, content in _code(assignment, keys, sandbox) for module in _modules(name, content)
     }
     modules |= _modules_in_inputs(assignment, keys)
-    modules -= {"grader", *own, *assignment.config.not_allowed}
+    modules -= {"grader", "numpy", "pandas", *own, *assignment.config.not_allowed}
     found = [Requirement(name) for module in modules for name in _packages().get(module, [])]
     by_name = {canonicalize_name(need.name): need for need in [*found, *_listed(assignment)]}
     return [by_name[name] for name in sorted(by_name)]
