@@ -6,7 +6,6 @@ import click
 
 from grader.assignment.loading import load_assignment
 from grader.commands.options import config_option
-from grader.errors import UsageError
 from grader.release.kit import kit_files
 from grader.release.kit_folder import earlier_folder, require_room, write_kit, zip_path
 from grader.reports.terminal import say
@@ -22,12 +21,10 @@ from grader.text import plural
 )
 def command(folder: Path, config: Path, git: str | None) -> None:
     """Write the student kit to DIR and DIR.zip: prompts, starter files and visible cases, and no secret."""
-    require_room(folder)
+    require_room(folder, config.parent)
     archive = zip_path(folder).name
     with Sandbox() as sandbox:
         assignment = load_assignment(config)
-        if folder.resolve().is_relative_to((assignment.folder / "starter").resolve()):
-            raise UsageError("The kit is made from starter/, so it cannot go there. Name another folder.")
         files = kit_files(assignment, sandbox, archive, git)
     written = write_kit(folder, files)
     say(f"Wrote {plural(len(assignment.specs), 'problem')} to {folder}, and to {archive} beside it.")

@@ -41,8 +41,11 @@ def earlier_folder(folder: Path) -> Path:
     return _beside(folder, "-earlier")
 
 
-def require_room(folder: Path) -> None:
-    is_course = any(folder.glob("problems/*/problem.yaml"))
+def require_room(folder: Path, course: Path) -> None:
+    folder_path, course_path = folder.resolve(), course.resolve()
+    if folder_path.is_relative_to(course_path / "starter"):
+        raise UsageError("The kit is made from starter/, so it cannot go there. Name another folder.")
+    is_course = course_path.is_relative_to(folder_path) or any(folder.glob("problems/*/problem.yaml"))
     is_kit = any(folder.glob(f"problems/*/{KIT_KEY}")) or (folder / MANIFEST).is_file()
     if is_course or (any(folder.glob("[!.]*")) and not is_kit):
         raise UsageError(f"{folder} is neither empty nor an earlier kit. Name a new folder.")

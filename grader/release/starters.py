@@ -63,10 +63,11 @@ def with_set_up(name: str, content: bytes, zip_name: str) -> bytes:
     try:
         document = json.loads(decode(content))
         cells = [cell for cell in document["cells"] if _SET_UP_HEADING not in "".join(cell["source"])]
+        has_ids = int(document.get("nbformat_minor", 0)) >= 5  # earlier versions forbid them
     except (ValueError, LookupError, TypeError):
         raise UsageError(f"starter/{name} is not a whole notebook. Open it in Jupyter and save it.") from None
     set_up = _cell("code", _set_up_code(zip_name, depth=len(PurePosixPath(name).parts) - 1))
-    if document.get("nbformat_minor", 0) >= 5:  # earlier versions forbid ids
+    if has_ids:
         set_up["id"] = "grader-set-up"
     document["cells"] = [set_up, *cells]
     return json.dumps(document, indent=1, ensure_ascii=False).encode() + b"\n"
