@@ -164,13 +164,13 @@ def statuses(files):
 @pytest.mark.parametrize("name", RIGHT)
 def test_every_spelling_of_the_right_answer_earns_the_points(name):
     key = key_of(name)
-    assert [text for text in RIGHT[name] if typed(key, text).score != key.points] == []
+    assert [text for text in RIGHT[name] if typed(key, text).earned != key.points] == []
     assert {typed(key.for_students(), text).status for text in RIGHT[name]} == {"unchecked"}
 
 
 @pytest.mark.parametrize("name", WRONG)
 def test_wrong_answers_hedges_and_code_earn_nothing(name):
-    assert [text for text in WRONG[name] if typed(key_of(name), text).score != 0] == []
+    assert [text for text in WRONG[name] if typed(key_of(name), text).earned != 0] == []
 
 
 def test_a_known_mistake_gets_its_hint_and_only_the_solution_has_the_answer():
@@ -246,18 +246,18 @@ apply_type = pd.Series
 )
 def test_a_missing_answer_names_its_cause(files, cause):
     result = hand_in(example("cluster_count"), files)
-    assert (result.status, result.score) == ("missing", 0)
+    assert (result.status, result.earned) == ("missing", 0)
     assert cause in result.cases[0].detail.message
 
 
 def test_different_answers_in_two_files_are_flagged_and_equal_or_blank_ones_are_not():
     key = example("cluster_count")
     result = hand_in(key, {"answers.yaml": "cluster_count: 3", "hw.py": "cluster_count = 2"})
-    assert result.score == 0
+    assert result.earned == 0
     assert "Marked answers.yaml, line 1, and not hw.py, line 1" in result.flags[0].message
     for other in ("cluster_count: 2.0", key.question(None).blank):
         result = hand_in(key, {"answers.yaml": other, "hw.py": "cluster_count = 2"})
-        assert (result.score, result.flags) == (1, [])
+        assert (result.earned, result.flags) == (1, [])
 
 
 def test_a_variant_is_right_for_its_own_student_and_recognisable_in_a_classmates_file():
@@ -267,7 +267,7 @@ def test_a_variant_is_right_for_its_own_student_and_recognisable_in_a_classmates
         code, _, call = key.question(student).code.rpartition("\n")
         exec(f"import pandas as pd\n{code}\nvalue = {call}", names)
         own, copied = (typed(key, f"\n{names['value']}", who) for who in (student, "copier"))
-        assert (own.score, copied.score) == (2, 0)
+        assert (own.earned, copied.earned) == (2, 0)
         assert copied.signature == own.variant_signature != copied.variant_signature
 
 
@@ -304,9 +304,9 @@ def test_a_sheet_printed_for_another_id_gets_no_mark_unless_it_is_right():
     def marked(whose):
         return hand_in(key, {"answers.yaml": f"student: 007\nmy_apply: {key.solve(whose).typed}"}, "7")
 
-    assert (marked("007").status, marked("007").score) == ("ungraded", None)
+    assert (marked("007").status, marked("007").earned) == ("ungraded", None)
     assert "would earn 100%" in marked("007").flags[0].message
-    assert (marked("7").score, marked("7").flags) == (2, [])
+    assert (marked("7").earned, marked("7").flags) == (2, [])
 
 
 @pytest.mark.parametrize("problem", IDS)
@@ -324,7 +324,7 @@ def test_the_kit_key_holds_no_secret(problem):
 
 def test_a_practice_question_is_marked_in_the_kit():
     kit = load("kind: answer\nanswer: 5\npractice: true")[1].for_students()
-    assert [typed(kit, text).score for text in "56"] == [1, 0]
+    assert [typed(kit, text).earned for text in "56"] == [1, 0]
 
 
 @pytest.mark.parametrize(
@@ -382,9 +382,9 @@ def test_a_manual_answer_is_collected_from_anywhere_and_never_marked():
         {"hw.ipynb": notebook_of(f"## 8. {key.title} (`axis_scales`)\n\n{key.prompt}", essay, "## my_apply")},
     ]:
         result = hand_in(key, files)
-        assert (result.status, result.score, result.manual, result.work) == ("ungraded", None, True, essay)
+        assert (result.status, result.earned, result.manual, result.work) == ("ungraded", None, True, essay)
     blank = hand_in(key, {"answers.yaml": key.question(None).blank})
-    assert (blank.status, blank.score, blank.work) == ("ungraded", None, "")
+    assert (blank.status, blank.earned, blank.work) == ("ungraded", None, "")
 
 
 PAST_LIMITS = ["[" * 5000, "- " * 5000, "9" * 5000, "1e999999999", "&a [*a]", "x" * 30_000, "'" * 9999, "1/0"]
@@ -416,5 +416,5 @@ def test_damaged_answers_always_get_a_verdict():
         key = key_of(name)
         for text in [*PAST_LIMITS, *(damaged(rng, rng.choice(texts)) for _ in range(40))]:
             result = hand_in(key, {"answers.yaml": f"{key.id}: {text}".encode(errors="replace")})
-            assert 0 <= result.score <= key.points, text
-            assert result.score == 0 or text not in PAST_LIMITS
+            assert 0 <= result.earned <= key.points, text
+            assert result.earned == 0 or text not in PAST_LIMITS

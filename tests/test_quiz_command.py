@@ -100,4 +100,4 @@ def test_the_manuals_table_of_part_credit():
     key = load(next(text for text in SPECS if "answer: [b, d]" in text))[1]
     rows = re.findall(r"^\| `([a-d, ]+)` \| ([\d.]+) \|$", MANUAL, re.MULTILINE)
     assert len(rows) == 5
-    assert [typed(key, ticked).score for ticked, _ in rows] == [float(share) for _, share in rows]
+    assert [typed(key, ticked).earned for ticked, _ in rows] == [float(share) for _, share in rows]

@@ -80,7 +80,7 @@ def test_the_trace_on_the_six_points():
 def test_every_form_of_the_right_run_earns_full_marks(text):
     key = example("kmeans_by_hand")
     result = typed(key, text)
-    assert (result.status, result.score) == ("passed", 4)
+    assert (result.status, result.earned) == ("passed", 4)
     assert "scikit-learn" in result.cases[-1].oracle
 
 
@@ -89,7 +89,7 @@ def test_a_run_as_a_python_literal():
         repr(ROUNDS),
         re.sub(r"'(\w+)': ", r"\1=", repr(ROUNDS)).replace("{", "dict(").replace("}", ")"),
     ):
-        assert hand_in(example("kmeans_by_hand"), {"hw.py": f"kmeans_by_hand = {literal}"}).score == 4
+        assert hand_in(example("kmeans_by_hand"), {"hw.py": f"kmeans_by_hand = {literal}"}).earned == 4
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_a_run_as_a_python_literal():
 def test_the_first_slip_is_named_and_later_steps_follow_from_it(rounds, score, step, words):
     result = typed(example("kmeans_by_hand"), run(*rounds))
     slip = first_slip(result)
-    assert (result.score, slip.name) == (score, step)
+    assert (result.earned, slip.name) == (score, step)
     assert words in f"{slip.detail.message} {slip.hint}"
     assert sum(bool(plot.ringed or plot.ringed_centers) for plot in slip.detail.figures) <= 1
 
@@ -173,7 +173,7 @@ def test_the_steps_of_any_run_add_up_to_the_points_and_the_mark():
             written = rng.choices(truth + others, k=rng.randint(1, 5))
             result = typed(key, indented(lloyd.spell_rounds(written)))
             assert round(sum(case.points for case in result.cases), 4) == points
-            assert round(sum(case.earned for case in result.cases), 4) == result.score
+            assert round(sum(case.earned for case in result.cases), 4) == result.earned
             assert all(0 <= case.earned <= case.points for case in result.cases)
             assert all(case.earned == 0 for case in result.cases if case.status == "wrong")
 
@@ -194,13 +194,13 @@ def test_a_wrong_run_shows_the_students_own_points():
 )
 def test_an_invented_easy_state_earns_little(rounds):
     honest = rounds[0].startswith(FIRST)
-    assert typed(example("kmeans_by_hand"), run(*rounds)).score <= honest + 0.5
+    assert typed(example("kmeans_by_hand"), run(*rounds)).earned <= honest + 0.5
 
 
 @pytest.mark.parametrize(("ties", "scores"), [("any", [4, 4]), ("first", [4, 3])])
 def test_a_tie_follows_the_stated_rule_or_goes_either_way(ties, scores):
     key = load(problem("0, 1, 3", "0, 2", f"ties: {ties}"))[1]
-    marks = [typed(key, run(text)).score for text in ("3 / 0, 1 > 3, 0.5", "0 / 1, 3 > 0, 2")]
+    marks = [typed(key, run(text)).earned for text in ("3 / 0, 1 > 3, 0.5", "0 / 1, 3 > 0, 2")]
     assert [mark if mark == 4 else 3 for mark in marks] == scores
     assert "equally near" in key.question(None).text
 
@@ -209,12 +209,12 @@ def test_a_tie_follows_the_stated_rule_or_goes_either_way(ties, scores):
 def test_an_empty_cluster_follows_the_stated_rule_or_goes_either_way(empty, full):
     key = load(problem("0, 2, 9", "1.5, 50, 8", f"empty: {empty}"))[1]
     texts = ["0, 2 / empty / 9 > 1, 50, 9", "0, 2 / 9 > 1, 50, 9", "0, 2 / 9 > 1, 9"]
-    assert [typed(key, run(text)).score == 4 for text in texts] == full
+    assert [typed(key, run(text)).earned == 4 for text in texts] == full
 
 
 def test_a_question_may_stop_after_some_rounds():
     key = load(problem("(0,0) (0,10) (1,0) (1,10) (3,0) (4,0)", "(3,0) (1,0)", "rounds: 1"))[1]
-    assert [typed(key, text).score for text in (run(FIRST + "(3.5,0) (.5,5)"), SIX_POINTS)] == [4, 4]
+    assert [typed(key, text).earned for text in (run(FIRST + "(3.5,0) (.5,5)"), SIX_POINTS)] == [4, 4]
 
 
 def test_verify_reports_data_where_rounding_changes_a_cluster():
@@ -262,9 +262,9 @@ def test_every_variant_is_fair_and_its_worked_solution_earns_full_marks(points, 
         assert not lloyd.has_tie(task, truth) and not lloyd.has_empty(task, truth)
         assert all(x.denominator <= 4 for step in truth for center in step.centers for x in center)
         own = typed(key, indented(solution.worked.message), student)
-        assert own.score == 1
+        assert own.earned == 1
         by_manhattan = typed(key, indented(lloyd.spell_rounds(lloyd.trace(task, lloyd.manhattan))), student)
-        assert by_manhattan.score < 1 and "Manhattan" in hints(by_manhattan)
+        assert by_manhattan.earned < 1 and "Manhattan" in hints(by_manhattan)
         seen.add(own.variant_signature)
     assert len(seen) == students
 
@@ -279,7 +279,7 @@ def test_a_copied_run_has_its_owners_signature_however_it_is_disguised():
         text = lloyd.spell_rounds([*turned, turned[-1]])
         text = indented(re.sub(r"\d+/\d+", lambda match: f"{float(Fraction(match[0])):.2f}", text))
         own, copied = typed(key, text, student), typed(key, text, "copier")
-        assert (own.score, copied.score) == (4, 0)
+        assert (own.earned, copied.earned) == (4, 0)
         assert copied.signature == own.variant_signature
 
 

@@ -28,7 +28,7 @@ def test_a_word_problem_has_the_students_numbers_and_no_formula(student):
     question = key.asked(student)
     trees, leaves = map(int, re.findall(r"\d+", question.prompt))
     assert question.code == ""
-    assert typed(key, f"{trees * (leaves - 1)} splits, as each tree has {leaves} leaves", student).score == 2
+    assert typed(key, f"{trees * (leaves - 1)} splits, as each tree has {leaves} leaves", student).earned == 2
 
     wrong = typed(key, str(trees * leaves), student)
     assert f"Does one with {leaves} leaves" in hints(wrong)
@@ -44,7 +44,7 @@ def test_the_kit_has_no_formula_and_no_unfilled_name():
     assert not re.search(rb"\$|- 1", msgspec.json.encode(kit))
     practice = answer("prompt: How many splits?\ncall: 10 - 1\nshow: nothing\npractice: true").for_students()
     assert b"10 - 1" not in msgspec.json.encode(practice)
-    assert [typed(practice, text).score for text in ("9", "10")] == [1, 0]
+    assert [typed(practice, text).earned for text in ("9", "10")] == [1, 0]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_names_are_filled_in_and_maths_is_left_alone(prompt, filled):
         f"prompt: |\n  {prompt}\nvary: {{n: -3..-3, c: {{among: \"['red']\"}}}}\ncall: $n ** 2 + len($c)"
     )
     assert key.asked("ada").prompt == filled
-    assert typed(key, "12").score == 1
+    assert typed(key, "12").earned == 1
 
 
 def test_a_table_that_the_prompt_does_not_give_is_shown_without_the_formula():
@@ -119,15 +119,15 @@ def test_a_value_that_students_could_never_see_is_refused():
     ],
 )
 def test_select_all_earns_the_right_share_less_the_wrong_share(ticked, score):
-    assert typed(load(ROBUST)[1], ticked).score == score
-    assert typed(load(ROBUST + "all_or_nothing: true")[1], ticked).score == (2 if score == 2 else 0)
+    assert typed(load(ROBUST)[1], ticked).earned == score
+    assert typed(load(ROBUST + "all_or_nothing: true")[1], ticked).earned == (2 if score == 2 else 0)
 
 
 @pytest.mark.parametrize("right", ["a", "a, b", "a, b, c", "a, b, c, d"])
 def test_ticking_blindly_earns_little_however_many_are_ticked(right):
     key = answer(f"ask: choices\nchoices: {{a: v, b: w, c: x, d: y, e: z}}\nanswer: {right}")
     for count in range(1, 6):
-        scores = [typed(key, ", ".join(ticked)).score for ticked in combinations("abcde", count)]
+        scores = [typed(key, ", ".join(ticked)).earned for ticked in combinations("abcde", count)]
         assert sum(scores) / len(scores) <= (0 if count == 5 else 0.3001)
 
 

@@ -102,13 +102,13 @@ def key_of(name):
 @pytest.mark.parametrize("name", SENTENCES)
 def test_a_sentence_with_the_one_right_answer_earns_the_points(name):
     key, texts = key_of(name), each(SENTENCES[name][0])
-    assert [text for text in texts if typed(key, text).score != 1] == []
+    assert [text for text in texts if typed(key, text).earned != 1] == []
     assert [text for text in texts if typed(key.for_students(), text).status != "unchecked"] == []
 
 
 @pytest.mark.parametrize("name", SENTENCES)
 def test_a_sentence_that_hedges_denies_or_changes_the_answer_earns_nothing(name):
-    assert [text for text in each(SENTENCES[name][1]) if typed(key_of(name), text).score != 0] == []
+    assert [text for text in each(SENTENCES[name][1]) if typed(key_of(name), text).earned != 0] == []
 
 
 def test_a_refusal_names_the_word_in_the_way():
