@@ -1,6 +1,7 @@
-"""A difference as tables, scatter plots or pictures: the expected one, then the student's."""
+"""A difference as tables, plots or pictures: the expected one, then the student's."""
 
-import io
+from collections import Counter
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,10 @@ import pandas as pd
 from grader.compare.describe import brief, type_of
 from grader.compare.rules import Difference
 from grader.figures import Figure, Picture, Scatter, Table
+from grader.plots.description import Drawing, is_drawing
 
-ROWS, COLUMNS, POINTS, PIXELS = 10, 8, 300, 240
+ROWS, COLUMNS, POINTS = 10, 8, 300
+_MOST_SEARCHED = 2_000_000  # cells, in looking for the row that one side lacks
 _TITLES = ("Expected", "Yours")
 
 
@@ -18,23 +21,121 @@ def figures(difference: Difference, inputs: dict[str, Any]) -> list[Figure]:
     pair, marked = (difference.expected, difference.actual), difference.marked
     if pair[0] is None:
         return []
+    if isinstance(pair[0], Drawing):
+        from grader.plots.sketches.sketching import side_by_side
+
+        return side_by_side(*pair)
     if all(map(_is_image, pair)):
         return [_picture(title, image) for title, image in zip(_TITLES, pair, strict=True)]
-    tables: list[Figure] = [_table(title, value, marked) for title, value in zip(_TITLES, pair, strict=True)]
-    return _scatters(difference, inputs) + tables
+    expected, actual = map(_tabular, pair)
+    captions = [type_of(v, named=True) + (f", shape {v.shape}" if hasattr(v, "shape") else "") for v in pair]
+    if marked is None:
+        views = _odd_rows(expected, actual)
+    else:
+        marks = marked.reshape(len(marked), -1)
+        views = [(marks, divmod(int(marks.argmax()), marks.shape[1]) if marks.any() else (0, 0))] * 2
+        if (renumbered := _renumbered(expected, actual, marked)) is not None:
+            expected = renumbered
+            captions[0] += ", with its clusters numbered as yours are"
+    tables = zip(_TITLES, (expected, actual), views, captions, strict=True)
+    return [*_scatters(difference, inputs), *(_table(*each) for each in tables)]
 
 
-def _table(title: str, value: Any, marked: np.ndarray | None) -> Table:
-    caption = type_of(value, named=True) + (f", shape {value.shape}" if hasattr(value, "shape") else "")
+View = tuple[np.ndarray, tuple[int, int]]  # the cells to mark, and the row and column that must be shown
+
+
+def _tabular(value: Any) -> Any:
     if isinstance(value, (list, tuple, set, frozenset)):
-        value = np.fromiter(value, object, len(value))
-    elif isinstance(value, dict) and "<chart>" not in value:
+        return np.fromiter(value, object, len(value))
+    if isinstance(value, dict) and not is_drawing(value):
         keys = pd.Index(np.fromiter(value, object, len(value)), dtype=object, tupleize_cols=False)
-        value = pd.Series(np.fromiter(value.values(), object, len(value)), keys, dtype=object)
-    if not 0 < getattr(value, "ndim", 0) <= 2:
+        return pd.Series(np.fromiter(value.values(), object, len(value)), keys, dtype=object)
+    return value
+
+
+def _is_a_table(value: Any) -> bool:
+    return isinstance(value, (np.ndarray, pd.Series, pd.DataFrame, pd.Index)) and 0 < value.ndim <= 2
+
+
+def _odd_rows(expected: Any, actual: Any) -> list[View]:
+    """Marks the rows that only one side has, and shows both sides from the first of them."""
+    unmarked: View = np.zeros((0, 1), bool), (0, 0)
+    pair = expected, actual
+    if not all(_is_a_table(value) and 0 < value.size <= _MOST_SEARCHED for value in pair):
+        return [unmarked] * 2
+    if expected.shape[1:] != actual.shape[1:]:
+        return [unmarked] * 2
+    # Labels tell equal rows apart, unless they differ themselves, as they do after `reset_index`.
+    rows = [_rows(value) for value in pair]
+    odd = [_not_in(*rows), _not_in(*rows[::-1])]
+    if all(isinstance(value, (pd.Series, pd.DataFrame)) for value in pair):
+        labelled = [
+            list(zip(map(repr, value.index), each, strict=True))
+            for value, each in zip(pair, rows, strict=True)
+        ]
+        by_label = [_not_in(*labelled), _not_in(*labelled[::-1])]
+        if sum(each.sum() for each in by_label) < len(expected) / 2 + sum(each.sum() for each in odd) / 2:
+            rows, odd = labelled, by_label
+    if not any(each.any() for each in odd) or all(each.all() for each in odd):
+        return [unmarked] * 2
+    views = []
+    for side, other in (0, 1), (1, 0):
+        first = int(odd[side].argmax())
+        if not odd[side].any():  # show where the other side's row would have been
+            gap = int(odd[other].argmax())
+            before = rows[other][gap - 1] if gap else None
+            aligned = gap and gap <= len(rows[side]) and rows[side][gap - 1] == before
+            first = gap if aligned or not gap else rows[side].index(before) + 1
+        width = pair[side].size // len(pair[side])
+        views.append((np.repeat(odd[side][:, None], width, axis=1), (first, 0)))
+    return views
+
+
+def _rows(value: Any) -> list[Any]:
+    """Something to tell each row by, in which rounding errors and the difference of 1 from 1.0 are lost."""
+
+    def key(cell: Any) -> str:
+        return (
+            f"{cell:.9g}" if isinstance(cell, float) else str(cell) if isinstance(cell, str) else brief(cell)
+        )
+
+    cells = np.asarray(value.astype(object)).reshape(len(value), -1)
+    return [tuple(map(key, row)) for row in cells.tolist()]
+
+
+def _not_in(rows: list[Any], others: list[Any]) -> np.ndarray:
+    left, odd = Counter(others), np.zeros(len(rows), bool)
+    for position, row in enumerate(rows):
+        left[row] -= 1
+        odd[position] = left[row] < 0
+    return odd
+
+
+def _renumbered(expected: Any, actual: Any, marked: np.ndarray) -> np.ndarray | None:
+    """Cluster labels are compared under a renumbering, so the marks only make sense under it too."""
+    arrays = all(isinstance(each, np.ndarray) and each.shape == marked.shape for each in (expected, actual))
+    if not arrays or expected.dtype.kind not in "iuO" or marked.ndim != 1:
+        return None
+    ours, theirs = ([brief(label) for label in each[:_MOST_SEARCHED].tolist()] for each in (expected, actual))
+    if all((our != their) == wrong for our, their, wrong in zip(ours, theirs, marked, strict=False)):
+        return None
+    right = {(ours[n], theirs[n]): n for n in np.flatnonzero(~marked[: len(ours)])}
+    names = {our: actual[n] for (our, _), n in right.items()}
+    taken = {their for _, their in right}
+    if not len(right) == len(names) == len(taken) or any(
+        isinstance(name, float) and name % 1 for name in names.values()
+    ):
+        return None  # no renumbering, but a tolerance
+    for our in dict.fromkeys(ours):
+        if our not in names:  # the student has no such cluster, so it gets a number that is in no use
+            names[our] = next(n for n in count() if str(n) not in {*theirs, *map(brief, names.values())})
+    return np.fromiter((names[our] for our in ours), object, len(ours))
+
+
+def _table(title: str, value: Any, view: View, caption: str) -> Table:
+    if not _is_a_table(value):
         return Table(title, [[brief(value)]], caption=caption)
-    marks = np.zeros((0, 1), bool) if marked is None else marked.reshape(len(marked), -1)
-    first_row, first_column = divmod(int(marks.argmax()), marks.shape[1]) if marks.any() else (0, 0)
+    marks, (first_row, first_column) = view
     top, left = _start(first_row, len(value), ROWS), _start(first_column, marks.shape[1], COLUMNS)
     window = (slice(top, top + ROWS), slice(left, left + COLUMNS))[: value.ndim]
     labelled = isinstance(value, (pd.Series, pd.DataFrame))
@@ -55,7 +156,7 @@ def _table(title: str, value: Any, marked: np.ndarray | None) -> Table:
 
 
 def _start(first: int, length: int, room: int) -> int:
-    return 0 if first < room else min(first - 2, length - room)
+    return 0 if first < room else max(0, min(first - 2, length - room))
 
 
 def _label(name: Any) -> str:
@@ -112,12 +213,7 @@ def _is_image(value: Any) -> bool:
 
 
 def _picture(title: str, pixels: np.ndarray) -> Picture:
-    from PIL import Image
+    from grader.plots.sketches.pictures import as_png
 
     levels = pixels * 255 if pixels.dtype.kind == "f" else pixels
-    image = Image.fromarray(np.nan_to_num(levels).clip(0, 255).round().astype(np.uint8))
-    zoom = PIXELS / max(image.size)
-    width, height = (max(1, round(length * zoom)) for length in image.size)
-    png = io.BytesIO()
-    image.resize((width, height), Image.Resampling.NEAREST).save(png, "PNG")
-    return Picture(title, png.getvalue())
+    return Picture(title, as_png(np.nan_to_num(levels).clip(0, 255).round().astype(np.uint8)))

@@ -1,84 +1,73 @@
-"""matplotlib figures, by what they show. Only the kinds of content that the reference has are checked."""
+"""The way in to comparing two drawings."""
 
 from typing import Any
 
 import numpy as np
 
-from grader.compare import values
-from grader.compare.clusters import same_labels
-from grader.compare.describe import brief
+from grader.compare.describe import type_of
 from grader.compare.rules import Criteria, Difference, Rules
-from grader.plots.charts import same_chart
-
-_PIXELS = Criteria(Rules(atol=1.001 / 255))  # the same picture as floats or as bytes
+from grader.plots.charts.checks import same_chart
+from grader.plots.charts.panels import is_exact, panels_of
+from grader.plots.checks.panels import same_panel
+from grader.plots.description import Drawing, Panel, from_plain
+from grader.text import plural
 
 
 def same_plot(actual: Any, expected: Any, criteria: Criteria) -> None:
-    if "<chart>" in expected:
-        same_chart(actual, expected, criteria)
-        return
+    """The Difference holds the two Drawings to show, cut down to the panel that is wrong."""
+    found, wanted = from_plain(actual), from_plain(expected)
+    if found is None or wanted is None:
+        noun = "an Altair chart" if wanted and wanted.layers is not None else "a plot"
+        kind = "got None" if actual is None else f"the result is not {noun}"
+        got = "None. Is a `return` missing?" if actual is None else type_of(actual, named=True)
+        raise Difference(kind, f"expected {noun}, got {got}", wanted, Drawing())
     try:
-        found, wanted = list(actual["<axes>"]), expected["<axes>"]
-        if not found:
-            raise Difference("nothing was drawn")
-        if len(found) != len(wanted):
-            raise Difference(
-                "the number of plots is wrong", f"expected {len(wanted)} plots, got {len(found)}"
-            )
-        for their_axes, our_axes in zip(found, wanted, strict=True):
-            _same_axes(their_axes, our_axes, criteria)
-    except (LookupError, TypeError, AttributeError, ValueError):  # not what our own capture sends
-        raise Difference("the result is not a plot") from None
+        with np.errstate(all="ignore"):
+            _same_drawing(found, wanted, criteria.rules)
+    except Difference as difference:
+        if difference.expected is None:
+            difference.expected, difference.actual = wanted, found
+        raise
 
 
-def _same_axes(found: dict[str, Any], wanted: dict[str, Any], criteria: Criteria) -> None:
-    for part, content in wanted.items():
-        if not len(content):
-            continue
-        if not len(found[part]):
-            raise Difference(f"the plot has no {part}")
+def _same_drawing(found: Drawing, wanted: Drawing, rules: Rules) -> None:
+    if wanted.layers is not None:
+        if found.layers is None:
+            how = "Return the chart." if not found.panels else "This one was drawn with matplotlib."
+            raise Difference("the result is not an Altair chart", f"expected an Altair chart. {how}")
+        same_chart(found.layers, wanted.layers, rules)
+    elif found.layers is None:
+        _same_panels(found.panels, wanted.panels, rules)
+    elif all(map(is_exact, found.layers)):
+        _same_panels(panels_of(found.layers), wanted.panels, rules)
+    else:
+        raise Difference("expected a matplotlib plot, got an Altair chart")
+
+
+def _same_panels(found: list[Panel], wanted: list[Panel], rules: Rules) -> None:
+    if wanted and not found:
+        raise Difference("nothing was drawn")
+    if len(found) != len(wanted):
+        raise Difference(
+            "the number of plots is wrong", f"expected {plural(len(wanted), 'plot')}, got {len(found)}"
+        )
+    if len({panel.figure for panel in wanted}) == 1 and layout(found) != layout(wanted):
+        kind = "the plots are laid out wrongly"
+        raise Difference(kind, f"{kind}: expected {layout(wanted)}, got {layout(found)}")
+    for number, (theirs, ours) in enumerate(zip(found, wanted, strict=True), 1):
         try:
-            if part == "images":  # a later image covers an earlier one
-                _same_image(found[part][-1], content[-1], criteria)
-            elif part == "points":
-                _same_points(found[part], content, criteria)
-            elif part == "lines":
-                _same_lines(found[part], content, criteria)
-            elif not isinstance(content, str):
-                values.same_items(found[part], content, criteria)
-            elif found[part].casefold().split() != content.casefold().split():
-                raise Difference("the text is wrong", f"expected {brief(content)}, got {brief(found[part])}")
+            same_panel(theirs, ours, rules)
         except Difference as difference:
-            difference.within(part).kind = f"{part}: {difference.kind}"
-            raise
+            difference.expected, difference.actual = Drawing([ours]), Drawing([theirs])
+            raise (difference.within(f"plot {number}") if len(wanted) > 1 else difference) from None
 
 
-def _same_image(found: list[np.ndarray], wanted: list[np.ndarray], criteria: Criteria) -> None:
-    """A picture is compared by its colours, however they were made, and a heat map by its numbers."""
-    if wanted[0].ndim == 3:
-        values.same_array(found[-1], wanted[0], _PIXELS)
-    else:
-        values.same_array(found[0], wanted[0], criteria)
-
-
-def _same_lines(found: list[Any], wanted: list[Any], criteria: Criteria) -> None:
-    """A legend's words are free. Where they are the reference's, each must be on the right line."""
-    values.same_length(found, wanted)
-    theirs, ours = ({label: line for label, line in lines if label[:1] != "_"} for lines in (found, wanted))
-    if len(wanted) == 1:
-        values.same_array(found[0][1], wanted[0][1], criteria)
-    elif len(ours) == len(wanted) and theirs.keys() == ours.keys():
-        values.same_value(theirs, ours, criteria)
-    else:
-        values.same_items([line for _, line in found], [line for _, line in wanted], criteria)
-
-
-def _same_points(found: np.ndarray, wanted: np.ndarray, criteria: Criteria) -> None:
-    """In any order and any colours, so long as the colours group the points in the same way."""
-    found, wanted = (rows[np.lexsort(rows[:, :2].astype(np.float32).T[::-1])] for rows in (found, wanted))
-    values.same_array(found[:, :2], wanted[:, :2], criteria)
-    if len(set(wanted[:, 2])) > 1:
-        try:
-            same_labels(found[:, 2], wanted[:, 2], criteria)
-        except Difference:
-            raise Difference("the colours group them wrongly") from None
+def layout(panels: list[Panel]) -> str:
+    """How the panels are arranged, in words."""
+    if len(figures := {panel.figure for panel in panels}) > 1:
+        return f"{len(figures)} separate figures"
+    rows = [panel.row for panel in panels]
+    counts = [rows.count(row) for row in dict.fromkeys(rows)]
+    if len(set(counts)) == 1:
+        return f"{plural(len(counts), 'row')} of {counts[0]}"
+    return f"rows of {', '.join(map(str, counts[:10]))}"

@@ -1,143 +1,135 @@
-"""What a matplotlib figure or an Altair chart shows, as plain data."""
+"""Catching what a call draws. This runs beside the student's code, and in a student's own kernel."""
 
-from collections.abc import Callable
+import contextlib
+import sys
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from grader.plots.artists import mpl
+from grader.plots.artists.panels import panels_of
+from grader.plots.charts.reading import layers_of
+from grader.plots.description import Drawing, Panel, to_plain
+
 
 def as_data(value: Any) -> Any:
-    """An Altair chart becomes {"<chart>": its Vega-Lite spec}. Other values stay as they are."""
-    if not type(value).__module__.startswith("altair"):
+    """An Altair chart becomes its description. Other values stay as they are."""
+    if not _is_chart(value):
         return value
-    import altair
-
-    with altair.data_transformers.enable("default", max_rows=None):
-        return {"<chart>": value.to_dict(validate=False)}
+    return to_plain(Drawing(layers=layers_of(value)))
 
 
 def drawn_by(call: Callable[[], Any]) -> dict[str, Any]:
-    """{"<axes>": the content of each set of axes} that `call` shows, saves, returns or leaves open."""
-    import matplotlib.pyplot as plt
+    """The description of all that `call` draws, shows, saves or returns. Pyplot is left as it was."""
+    # A figure that is saved, cleared and drawn on again is two pictures, which differ in their axes.
+    pictures: dict[tuple[Any, ...], list[Panel]] = {}
 
-    figures: dict[Any, list[dict[str, Any]]] = {}
+    def look(figure: Any, only: list[Any] | None = None) -> None:
+        if panels := panels_of(figure, only):
+            pictures[figure, *figure.axes[:1]] = panels
 
-    def look(*returned: Any) -> None:
-        opened = [manager.canvas.figure for manager in plt._pylab_helpers.Gcf.get_all_fig_managers()]  # type: ignore[attr-defined]
-        for figure in [*opened, *(getattr(item, "figure", None) for item in returned)]:
-            found = [_content(axes) for axes in getattr(figure, "axes", []) if _is_a_plot(axes)]
-            if found:
-                figures[figure] = found
+    with _fresh_pyplot(look) as touched:
+        value = call()
+        if _is_chart(value):
+            return as_data(value)
+        drawn_on = touched()
+        for figure in drawn_on:
+            look(figure)
+        for figure, axes in _held_in(value).items():
+            if figure not in drawn_on:
+                look(figure, axes)
+    made = {figure: position for position, figure in enumerate(drawn_on)}
+    panels = []
+    for number, key in enumerate(sorted(pictures, key=lambda key: made.get(key[0], len(made)))):
+        for panel in pictures[key]:
+            panel.figure = number
+            panels.append(panel)
+    return to_plain(Drawing(panels))
 
-    def looking_first(action: Callable[..., Any]) -> Callable[..., Any]:
-        def wrapper(*arguments: Any, **keywords: Any) -> Any:
-            look()
-            return action(*arguments, **keywords)
 
-        return wrapper
+def _is_chart(value: Any) -> bool:
+    altair = sys.modules.get("altair")
+    return altair is not None and isinstance(value, altair.TopLevelMixin)
 
-    plt.close("all")
-    real = plt.show, plt.close, plt.clf
-    plt.show = looking_first(lambda *_, **__: real[1]("all"))  # as in a notebook, the next plot starts afresh
-    plt.close, plt.clf = looking_first(plt.close), looking_first(plt.clf)
+
+class _Managers(OrderedDict):
+    """Pyplot's register of open figures, which also remembers those that were closed again."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.figures: dict[Any, None] = {}
+
+    def __setitem__(self, number: Any, manager: Any) -> None:
+        self.figures[manager.canvas.figure] = None
+        super().__setitem__(number, manager)
+
+
+@contextlib.contextmanager
+def _fresh_pyplot(look: Callable[[Any], None]) -> Iterator[Callable[[], list[Any]]]:
+    """Pyplot with no figure open, as in a new cell. Gives a function that lists the figures drawn on."""
+    plt, Gcf, Figure = mpl.pyplot, mpl._pylab_helpers.Gcf, mpl.figure.Figure
+    earlier, managers = Gcf.figs, _Managers()
+    contents = {manager.canvas.figure: _artists(manager.canvas.figure) for manager in earlier.values()}
+    real_show, real_save = plt.show, Figure.savefig
+
+    def close() -> None:
+        for manager in list(managers.values()):
+            if manager not in earlier.values():
+                Gcf.destroy(manager)
+        managers.clear()
+
+    def show(*_: Any, **__: Any) -> None:
+        for manager in managers.values():
+            look(manager.canvas.figure)
+        close()  # as in a notebook, where the next plot starts afresh
+
+    def save(figure: Any, *arguments: Any, **keywords: Any) -> None:
+        look(figure)
+        real_save(figure, *arguments, **keywords)
+
+    def touched() -> list[Any]:
+        changed = [figure for figure, artists in contents.items() if _artists(figure) != artists]
+        return list(dict.fromkeys([*changed, *managers.figures]))
+
+    Gcf.figs, plt.show, Figure.savefig = managers, show, save
     try:
-        with pd.plotting.plot_params.use("x_compat", True):  # dates as matplotlib counts them
-            value = call()
-        look(*(value if isinstance(value, tuple) else [value]))
+        yield touched
     finally:
-        plt.show, plt.close, plt.clf = real
-        plt.close("all")
-    return {"<axes>": [axes for found in figures.values() for axes in found]}
+        close()
+        Gcf.figs, plt.show, Figure.savefig = earlier, real_show, real_save
 
 
-def _is_a_plot(axes: Any) -> bool:
-    return axes.get_label() != "<colorbar>" and axes.has_data()
+def _artists(figure: Any) -> list[Any]:
+    return [artist for axes in figure.axes for artist in axes.get_children()]
 
 
-def _content(axes: Any) -> dict[str, Any]:
-    from matplotlib.collections import PathCollection
-
-    points, lines = [], []
-    for collection in axes.collections:
-        if isinstance(collection, PathCollection):
-            collection.update_scalarmappable()
-            points.append(_colored(collection.get_offsets(), collection.get_facecolor()))
-    for line in axes.lines:
-        if line.get_linestyle() == "None":
-            points.append(_colored(line.get_xydata(), line.get_markerfacecolor()))
-        else:
-            lines.append((line.get_label().casefold(), _corners(np.asarray(line.get_xydata(), float))))
-    return {
-        "images": [[_upright(axes, image, form) for form in _pixels(image)] for image in axes.images],
-        "points": np.concatenate(points) if points else np.empty((0, 3)),
-        "lines": lines,
-        "bars": _bars(axes, "vertical"),
-        "horizontal bars": _bars(axes, "horizontal"),
-        "x label": axes.get_xlabel(),
-        "y label": axes.get_ylabel(),
-        "title": axes.get_title(),
-    }
+def _held_in(value: Any) -> dict[Any, list[Any]]:
+    """The figures that a value refers to, each with the axes that are meant."""
+    held: dict[Any, list[Any]] = {}
+    for axes in _axes_in(value, depth=3):
+        figure = axes.figure
+        while figure.figure is not figure:  # from a subfigure up to the whole
+            figure = figure.figure
+        held.setdefault(figure, []).append(axes)
+    return held
 
 
-def _corners(vertices: np.ndarray) -> np.ndarray:
-    """A line without its missing vertices. A straight one is its two ends."""
-    vertices = vertices[np.isfinite(vertices).all(axis=1)]
-    if len(vertices) < 3:
-        return vertices
-    steps = np.diff(vertices, axis=0) / np.where(np.ptp(vertices, axis=0), np.ptp(vertices, axis=0), 1)
-    turn = steps[:-1, 0] * steps[1:, 1] - steps[:-1, 1] * steps[1:, 0]
-    straight = (np.abs(turn) <= 1e-9 * np.hypot(*steps[:-1].T) * np.hypot(*steps[1:].T)).all()
-    return vertices[[np.lexsort(vertices.T[::-1])[end] for end in (0, -1)]] if straight else vertices
-
-
-def _bars(axes: Any, orientation: str) -> list[tuple[float | str, float]]:
-    """Each bar's length, with the name that the axis gives it, or else its position."""
-    from matplotlib import category, ticker
-
-    along = int(orientation == "horizontal")
-    axis = axes.yaxis if along else axes.xaxis
-    formatter, ticks = axis.get_major_formatter(), axis.get_majorticklocs()
-    named = isinstance(
-        formatter, (ticker.FixedFormatter, ticker.FuncFormatter, category.StrCategoryFormatter)
-    )
-    names = formatter.format_ticks(ticks) if named and len(ticks) else []
-
-    def name(position: float) -> float | str:
-        text = str(names[np.abs(ticks - position).argmin()]) if names else str(position)
-        try:
-            return float(text)
-        except ValueError:
-            return text
-
-    return [
-        (name(bar.get_center()[along]), float(bar.get_width() if along else bar.get_height()))
-        for container in axes.containers
-        if getattr(container, "orientation", None) == orientation
-        for bar in container
-    ]
-
-
-def _colored(places: Any, colors: Any) -> np.ndarray:
-    """Rows of x, y and the colour as one number."""
-    from matplotlib.colors import to_rgba_array
-
-    places = np.ma.filled(np.ma.asarray(places, float), np.nan).reshape(-1, 2)
-    codes = np.round(to_rgba_array(colors)[:, :3] * 255) @ [65536, 256, 1]
-    return np.column_stack([places, np.resize(codes if len(codes) else [0], len(places))])
-
-
-def _pixels(image: Any) -> list[np.ndarray]:
-    """The colours as RGB in 0..1. If a colour map made them, the numbers behind them come first."""
-    pixels = np.ma.filled(image.get_array(), 0)
-    if pixels.ndim == 2:
-        return [pixels, image.to_rgba(image.get_array())[:, :, :3]]
-    return [pixels[:, :, :3] / (255 if pixels.dtype.kind in "iu" else 1)]
-
-
-def _upright(axes: Any, image: Any, pixels: np.ndarray) -> np.ndarray:
-    """The way up that it is seen."""
-    left, right, bottom, top = image.get_extent()
-    if ((top < bottom) != axes.yaxis_inverted()) != (image.origin == "lower"):
-        pixels = pixels[::-1]
-    return np.asarray(pixels[:, ::-1] if (right < left) != axes.xaxis_inverted() else pixels, float)
+def _axes_in(value: Any, depth: int) -> Iterator[Any]:
+    if isinstance(value, mpl.figure.FigureBase):
+        yield from value.axes
+    elif isinstance(value, mpl.artist.Artist):
+        yield from filter(None, [value.axes])
+    elif isinstance(value, (np.ndarray, pd.Series)):
+        if value.dtype == object:
+            yield from _axes_in(np.ravel(value).tolist(), depth)
+    elif isinstance(value, (list, tuple, dict)):
+        for item in (value.values() if isinstance(value, dict) else value) if depth else ():
+            yield from _axes_in(item, depth - 1)
+    else:  # seaborn's grids have `figure`, and scikit-learn's displays have `figure_`
+        for name in ("figure", "figure_", "_figure"):
+            if isinstance(figure := getattr(value, name, None), mpl.figure.FigureBase):
+                yield from figure.axes
+                return

@@ -1,11 +1,12 @@
-"""Lay out a Scatter on equal axes, in pixels. `templates/figures.html` turns the layout into SVG."""
+"""Lay out a Scatter in pixels. `templates/figures.html` turns the layout into SVG."""
 
 import math
 from collections import defaultdict
 
 from msgspec import Struct
 
-from grader.figures import Scatter
+from grader.figures import Scatter, Sketch
+from grader.reports import sketches
 
 Point = tuple[float, float]
 
@@ -40,16 +41,23 @@ class Plot(Struct):
     strokes: list[Stroke]  # back to front
     x_labels: list[tuple[int, int, str]]
     y_labels: list[tuple[int, int, str]]
+    equal_axes: bool
     left_out: int  # points and centres that are not finite, or too far away to draw
 
 
-def plot(figure: Scatter) -> Plot:
+def plot(figure: Scatter | Sketch) -> Plot | sketches.Layout:
+    return _scatter(figure) if isinstance(figure, Scatter) else sketches.lay_out(figure)
+
+
+def _scatter(figure: Scatter) -> Plot:
     points = {i: point for i, point in enumerate(figure.points) if _finite(point)}
     centers = _near({i: point for i, point in enumerate(figure.centers) if _finite(point)}, points)
-    step, columns, rows = _grid([*points.values(), *centers.values()] or [(0, 0)], list(points.values()))
+    (x_step, columns), (y_step, rows) = _grid(
+        [*points.values(), *centers.values()] or [(0, 0)], list(points.values())
+    )
     square = SIDE // (max(len(columns), len(rows)) - 1)
-    x_names = {column: f"{column * step:.12g}" for column in columns}
-    y_names = {row: f"{row * step:.12g}" for row in rows}
+    x_names = {column: f"{column * x_step:.12g}" for column in columns}
+    y_names = {row: f"{row * y_step:.12g}" for row in rows}
     x_room = DIGIT * max(map(len, x_names.values())) + 4
     left = max(DIGIT * max(map(len, y_names.values())) + 10, x_room // 2)
     right, bottom = left + square * (len(columns) - 1), MARGIN + square * (len(rows) - 1)
@@ -57,7 +65,7 @@ def plot(figure: Scatter) -> Plot:
     ys = {row: bottom - square * i for i, row in enumerate(rows)}
 
     def at(point: Point) -> str:
-        x, y = point[0] / step - columns[0], point[1] / step - rows[0]
+        x, y = point[0] / x_step - columns[0], point[1] / y_step - rows[0]
         return f"M{left + square * x:.1f} {bottom - square * y:.1f}"
 
     paths: defaultdict[str, list[str]] = defaultdict(list)
@@ -81,6 +89,7 @@ def plot(figure: Scatter) -> Plot:
         strokes=[Stroke(style, "".join(parts)) for style, parts in paths.items() if parts],
         x_labels=[(xs[i], bottom + 16, x_names[i]) for i in _labelled(columns, x_room / square)],
         y_labels=[(left - 6, ys[i] + 4, y_names[i]) for i in _labelled(rows, 16 / square)],
+        equal_axes=x_step == y_step,
         left_out=len(figure.points) + len(figure.centers) - len(points) - len(centers),
     )
 
@@ -101,24 +110,29 @@ def _near(centers: dict[int, Point], points: dict[int, Point]) -> dict[int, Poin
     return {i: center for i, center in centers.items() if math.dist(center, data[0]) <= 5 * span}
 
 
-def _grid(shown: list[Point], points: list[Point]) -> tuple[float, range, range]:
-    """The side of a square, and the multiples of it at which lines cross each axis."""
+def _grid(shown: list[Point], points: list[Point]) -> list[tuple[float, range]]:
+    """For each axis, the side of a square, and the multiples of it at which lines cross the axis."""
     size = max(abs(value) for point in shown for value in point)
-    least = max((_span(shown) or size or 1) / MOST_SQUARES, size * 1e-10, 1 / LARGEST)
-    if all(value % 1 == 0 for point in points for value in point):
-        least = max(least, 1)
-    power = 10.0 ** math.floor(math.log10(least))
-    step = next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= least)
-    ends = [
-        (math.floor(min(axis) / step - 0.5), math.ceil(max(axis) / step + 0.5))
-        for axis in zip(*shown, strict=True)
+    whole = all(value % 1 == 0 for point in points for value in point)
+
+    def step_for(length: float) -> float:
+        least = max(length, size * 1e-10, 1 if whole else 1 / LARGEST)
+        power = 10.0 ** math.floor(math.log10(least))
+        return next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= least)
+
+    common = step_for((_span(shown) or size or 1) / MOST_SQUARES)
+    steps, ends = [], []
+    for axis in zip(*shown, strict=True):
+        # Equal axes show distances truly. They are given up where they would flatten the points to a line.
+        own = step_for((max(axis) - min(axis) or abs(axis[0]) or 1) / 8)
+        steps.append(step := own if own * 10 <= common else common)
+        ends.append((math.floor(min(axis) / step - 0.5), math.ceil(max(axis) / step + 0.5)))
+    shortest = max(high - low for low, high in ends) // (2 if steps[0] == steps[1] else 4)
+    extras = [max(0, shortest - (high - low) + 1) // 2 for low, high in ends]
+    return [
+        (step, range(low - extra, high + extra + 1))
+        for step, (low, high), extra in zip(steps, ends, extras, strict=True)
     ]
-    shortest = max(high - low for low, high in ends) // 2
-    lines = []
-    for low, high in ends:
-        extra = max(0, shortest - (high - low) + 1) // 2
-        lines.append(range(low - extra, high + extra + 1))
-    return step, lines[0], lines[1]
 
 
 def _labelled(lines: range, squares_per_label: float) -> list[int]:

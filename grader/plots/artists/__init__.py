@@ -1,0 +1,1 @@
+"""Reading matplotlib's artists into marks. Only the process that drew them imports this."""

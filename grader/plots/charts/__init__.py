@@ -1,0 +1,1 @@
+"""Altair charts, which are compared by what they state: marks, encodings, settings and data."""
