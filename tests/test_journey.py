@@ -1,6 +1,5 @@
 """The whole way, with the grader installed from a wheel: author, student, CI, and the official run."""
 
-import io
 import json
 import os
 import shutil
@@ -75,6 +74,10 @@ def test_from_a_new_course_to_the_official_run(tmp_path):
     assert "4 problems verified" in run("grader", "verify", cwd=course, env=staff)
     run("grader", "release", tmp_path / "ann", cwd=course, env=staff)
     kit = tmp_path / "ann"
+    # The installed grader carries the examples and their solutions. The wheel that it builds must not.
+    with zipfile.ZipFile(*kit.glob("tools/*.whl")) as wheel:
+        assert not [name for name in wheel.namelist() if "/example" in name or name.endswith("/solution.py")]
+        assert any(name.endswith("/licenses/LICENSE") for name in wheel.namelist())
     for schema, file in (
         ("github-workflows", ".github/workflows/check.yml"),
         ("gitlab-ci", ".gitlab-ci.yml"),
@@ -138,9 +141,7 @@ def kit(tmp_path_factory):
 def test_the_kit_holds_no_secret(kit):
     files = {path.relative_to(kit).as_posix(): path.read_bytes() for path in kit.rglob("*") if path.is_file()}
     (wheel,) = (name for name in files if name.endswith(".whl"))
-    assert not [
-        name for name in zipfile.ZipFile(io.BytesIO(files.pop(wheel))).namelist() if "solution" in name
-    ]
+    del files[wheel]  # the grader's own code, which the test above looks into
     for secret in ("x * 2", "x ** 2", "x.sum", "s3cret", "aardvark", HIDDEN_INPUT):
         assert not [name for name, content in files.items() if secret.encode() in content], secret
     assert int(HIDDEN_INPUT).to_bytes(4, "little") not in b"".join(files.values())
