@@ -17,6 +17,7 @@ from grader.errors import UsageError
 from grader.gradebook.answer_versions import version_of
 from grader.gradebook.marks import Mark
 from grader.gradebook.student_view import student_view
+from grader.grading.soundness import require_fresh
 from grader.records import Result, ScoredProblem
 from grader.sandbox.host import Sandbox
 
@@ -69,7 +70,9 @@ def test_whatever_the_authors_code_reads_is_watched(tmp_path, sandbox):
     write(tmp_path, files | {"problems/e_compare/compare.py": near})
     set_row(2)
     assert marks(grade(tmp_path, sandbox))["ann"][0] == [1, 1, 1, 1, 1]
+    written = (tmp_path / "results/staff/ann.json").stat().st_mtime_ns
     assert grade(tmp_path, sandbox).graded == 0
+    assert (tmp_path / "results/staff/ann.json").stat().st_mtime_ns == written
     write(tmp_path, {"slack": "1"})
     assert marks(grade(tmp_path, sandbox))["ann"][0] == [1, 1, 1, 1, 0]
     write(tmp_path, {"lib/shared_x.py": "X = 3", "parts/3.txt": ""})
@@ -141,7 +144,7 @@ def test_export_follows_marks_and_refuses_what_is_stale(tmp_path, sandbox):
     assert marks(grade(tmp_path, sandbox))["bo"][1] == 0  # from the copy of their work that was kept
     write(tmp_path, {"roster.csv": "id\nann\nbo\n"})
     with (results := opened(tmp_path)).current(), pytest.raises(UsageError, match="roster changed"):
-        results.require_fresh()
+        require_fresh(results)
 
 
 def test_quizzes_of_classmates_and_teammates_and_the_staffs_own_fields(tmp_path, sandbox):
@@ -167,6 +170,39 @@ def test_quizzes_of_classmates_and_teammates_and_the_staffs_own_fields(tmp_path,
         results.add_hints({("bo", "sum"): "Carry the one."})
     grade(tmp_path, sandbox)
     assert "Carry the one." in (tmp_path / "results/students/bo.html").read_text("utf-8")
+
+
+def test_an_open_folder_follows_a_run_and_finds_the_work_and_the_changed_answer(tmp_path, sandbox):
+    course(tmp_path, {"ann.py": "why = 'Skew'"}, why=ESSAY)
+    grade(tmp_path, sandbox)
+    with (results := opened(tmp_path)).current():
+        mark = Mark(1, "Thin", "Kim", ("skew",), version_of(results.record("ann"), "why"))
+        results.save_marks({("ann", "why"): mark})
+    (staffs,), (theirs,) = (result(tmp_path, "ann", staff)["problems"] for staff in (True, False))
+    assert (staffs["marker"], staffs["rubric_items"], theirs["score"]) == ("Kim", ["skew"], 1)
+    assert "Kim" not in json.dumps(theirs)
+    course(tmp_path, {"ann.py": "why = 'Outliers'"}, why=ESSAY.replace("points: 2", "points: 4"))
+    shutil.rmtree(tmp_path / "results/store")
+    grade(tmp_path, sandbox)
+    shutil.rmtree(tmp_path / "submissions")
+    with results.current():
+        now = results.result("ann")
+        assert (now.total, now.possible, [flag.kind for flag in now.flags]) == (
+            1,
+            4,
+            ["changed under override"],
+        )
+        assert results.files("ann") == {"ann.py": b"why = 'Outliers'"}
+
+
+def test_staff_are_told_of_a_penalty_that_reaches_nobody_and_solutions_wait_for_extensions(tmp_path, sandbox):
+    course(tmp_path, {"ann.py": "why = 'Skew'"}, why=ESSAY)
+    assert "No submission has a time" in grade(tmp_path, sandbox).messages[0]
+    write(tmp_path, {"config.yaml": LATE + "reveal_after_due: solutions"})
+    for due, reveal in (("2026-04-01", "solutions"), ("2999-04-01", "feedback")):
+        write(tmp_path, {"marks.csv": f"student,due,submitted\nann,{due},2026-03-01"})
+        assert opened(tmp_path).reveal() == reveal
+    assert grade(tmp_path, sandbox).messages == []
 
 
 def test_a_field_that_is_added_to_a_record_stays_with_staff():

@@ -21,6 +21,7 @@ def command(path: Path, column: str | None, scale: bool | None, config: Path, ou
     """Fill in a gradebook exported from Canvas, Moodle, Blackboard or Brightspace."""
     from grader.assignment.loading import load_assignment
     from grader.grading.class_results import ClassResults
+    from grader.grading.soundness import messages_for_staff, require_fresh
     from grader.lms.export import choose_column, fill, pack_feedback, scale_factor
     from grader.lms.gradebooks import read_gradebook
     from grader.reports.terminal import say
@@ -33,9 +34,9 @@ def command(path: Path, column: str | None, scale: bool | None, config: Path, ou
     chosen = choose_column(gradebook, assignment.config.title, column)
     factor = scale_factor(chosen, sum(graded.scheme.points.values()), scale)
     with graded.current(lambda: say(f"Waiting for a run that is using {out} ...", err=True)):
-        graded.require_fresh()
+        require_fresh(graded)
         filled = fill(gradebook, chosen, graded.publish_all(), factor)
-        feedback, messages = pack_feedback(filled.feedback, out / "students"), graded.messages()
+        feedback, messages = pack_feedback(filled.feedback, out / "students"), messages_for_staff(graded)
     folder = out / "export"
     folder.mkdir(exist_ok=True)
     target = folder / f"{path.stem.removesuffix('-filled')}-filled{path.suffix}"

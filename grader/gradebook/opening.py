@@ -42,8 +42,7 @@ def open_records(store: Store, decisions: Decisions) -> tuple[dict[str, Record],
     if any(typed.values()):
         store.save_typed_marks(typed | store.typed_marks())
     for record in converted:
-        store.save(record)
-        records[record.student] = record
+        records[record.student] = store.save(record)
     fix = (
         "Grade that student's work again, or drop the student by deleting each {}.json under "
         + f"{store.out}."

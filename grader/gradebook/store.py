@@ -31,6 +31,7 @@ class Published(msgspec.Struct):
     roster: str | None = None  # a hash of the roster that the last run used; None if it did not finish
     seals: dict[str, str] = {}  # by student, so that a missing, damaged or outdated report is written again
     absent: set[str] = set()  # the stems of the reports that have no record behind them
+    run: int = 0  # when the last one began, which tells it from any other
 
 
 class _Sealed(msgspec.Struct):
@@ -90,8 +91,9 @@ class Store:
                 damaged.append(path)
         return records, damaged
 
-    def save(self, record: Record) -> None:
-        _save(self.path_of(record.student), record)
+    def save(self, record: Record) -> Record:
+        """Gives the record as later runs will read it, with 1 as 1.0, so that all write the same reports."""
+        return msgspec.json.decode(_save(self.path_of(record.student), record), type=Record)
 
     def keep_files(self, files: Files, contents: dict[str, str]) -> None:
         """Keep a copy of a submission, or mend the one that there is."""
@@ -147,9 +149,10 @@ class Store:
         return [self.out, *(self.out / name for name in inside)]
 
 
-def _save(path: Path, value: object) -> None:
+def _save(path: Path, value: object) -> bytes:
     content = msgspec.json.encode(value)
     write_atomically(path, msgspec.json.encode(_Sealed(FORMAT, digest(content), msgspec.Raw(content))))
+    return content
 
 
 def _load(path: Path, kind: Any) -> Any:

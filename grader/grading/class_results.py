@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,8 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.assignment.key_cache import KeyCache
-from grader.assignment.loading import Assignment
-from grader.errors import UsageError
+from grader.assignment.loading import Assignment, load_assignment
 from grader.gradebook import scoring, typed_marks
 from grader.gradebook.classmates import AmongClassmates, compare_classmates
 from grader.gradebook.deadlines import read_deadline
@@ -24,15 +24,16 @@ from grader.gradebook.opening import open_records
 from grader.gradebook.store import Published, Store
 from grader.grading.freshness import Freshness
 from grader.lms.roster import Student, course_roster
-from grader.lms.systems import Lms, number_in
 from grader.records import Result, Reveal
 from grader.reports.folder import ReportsFolder
 from grader.submissions.submission import Files
-from grader.text import digest, file_name, plural, shorten
+from grader.text import digest, file_name
 
 
 def scheme_of(assignment: Assignment) -> scoring.Scheme:
-    headings = {id: scoring.Heading(spec.title or id, spec.points) for id, spec in assignment.specs.items()}
+    headings = {
+        id: scoring.Heading(spec.title or id, float(spec.points)) for id, spec in assignment.specs.items()
+    }
     return scoring.Scheme(headings, read_deadline(assignment.config, assignment.config_file))
 
 
@@ -40,29 +41,38 @@ class ClassResults:
     """Use it only inside `with results.current():`, which other threads and processes wait for."""
 
     def __init__(self, assignment: Assignment, out: Path) -> None:
-        out = out.absolute()  # the author's code changes the working folder while it runs
-        self.assignment, self.store = assignment, Store(out)
-        self.scheme = scheme_of(assignment)
+        self.store = Store(out.absolute())  # the author's code changes the working folder while it runs
+        self.records: dict[str, Record] = {}  # by student, for all who handed something in
+        self.lost: dict[str, str] = {}  # why a record cannot be read, by the stem of its file
+        self.graded_roster: str | None = None  # its hash in the last run; None if that did not finish
+        self._typed: dict[str, typed_marks.TypedMarks] = {}
+        self._among: dict[str, AmongClassmates] = {}
+        self._loaded_at: tuple[int, ...] | None = None
+        self._run = 0
+        self._turn = threading.Lock()
+        self._use(assignment)
+
+    def _use(self, assignment: Assignment) -> None:
+        self.assignment, self.scheme = assignment, scheme_of(assignment)
         self.roster = course_roster(assignment.folder, assignment.config)
         self.enrolled = {student.id: student for student in self.roster.students} if self.roster else {}
         self.marks = MarksFile(assignment.folder, self.scheme.points, self.scheme.deadline, self.roster)
         self.decisions = self.marks.read()
         self.key_cache = KeyCache(assignment)
         self.freshness = Freshness(self.key_cache)
-        self.reports = ReportsFolder(out, assignment.config.title)
-        self.records: dict[str, Record] = {}  # by student, for all who handed something in
-        self.lost: dict[str, str] = {}  # why a record cannot be read, by the stem of its file
-        self.graded_roster: str | None = None  # its hash in the last run; None if that did not finish
-        self._typed: dict[str, typed_marks.TypedMarks] = {}
-        self._among: dict[str, AmongClassmates] = {}
+        self.reports = ReportsFolder(self.store.out, assignment.config.title)
         self._results: dict[str, tuple[object, Result]] = {}  # with all that each was worked out from
-        self._loaded_at: tuple[int, ...] | None = None
-        self._turn = threading.Lock()
 
     @contextlib.contextmanager
     def current(self, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
         """Takes up whatever a run, another marker or a spreadsheet has changed since the last time."""
         with self._turn, self.store.locked(on_wait):
+            published = self.store.published()
+            # A run may have followed an edit to the course.
+            if self._loaded_at is not None and published.run != self._run:
+                self._use(load_assignment(self.assignment.config_file.path))
+            self.reports.seals = published.seals
+            self.graded_roster, self._run = published.roster, published.run
             decisions = self.marks.read()
             is_new = self._loaded_at != self.store.last_change()
             if is_new:
@@ -73,8 +83,6 @@ class ClassResults:
             if is_new or decisions is not self.decisions:
                 self.decisions = decisions
                 self.note_typed_marks(self.students() if self.records else [])
-            self.reports.seals = (published := self.store.published()).seals
-            self.graded_roster = published.roster
             try:
                 yield
             finally:
@@ -111,8 +119,7 @@ class ClassResults:
 
     def keep(self, record: Record) -> None:
         if record != self.records.get(record.student):
-            self.store.save(record)
-        self.records[record.student] = record
+            self.records[record.student] = self.store.save(record)
         self.lost.pop(file_name(record.student), None)
 
     def rename(self, student: str, new_id: str) -> None:
@@ -126,13 +133,13 @@ class ClassResults:
 
     def begin_run(self) -> None:
         """Until the run ends, nothing may be exported, even if this process is killed."""
-        self.graded_roster = None
+        self.graded_roster, self._run = None, time.time_ns()
         self._save_published()
 
     def _save_published(self) -> None:
         absent = {file_name(student) for student in self.reports.seals.keys() - self.records.keys()}
         self.store.save_published(
-            Published(self.graded_roster, self.reports.seals, absent - self.lost.keys())
+            Published(self.graded_roster, self.reports.seals, absent - self.lost.keys(), self._run)
         )
 
     def note_typed_marks(self, students: Iterable[str]) -> None:
@@ -199,51 +206,6 @@ class ClassResults:
     def roster_hash(self) -> str:
         return digest(msgspec.json.encode(sorted(self.enrolled.items())))
 
-    def require_graded(self) -> None:
-        """Raises UsageError unless every student's record is there, from a run that finished."""
-        if self.lost:
-            raise UsageError(next(iter(self.lost.values())))
-        if not self.records:
-            raise UsageError(f"{self.store.out} holds no results. Grade the class first.")
-        if self.graded_roster is None:
-            raise UsageError(
-                f"The last run on {self.store.out} did not finish, or was an older grader's. Grade again."
-            )
-
-    def require_fresh(self) -> None:
-        """Raises UsageError if grading again might change a mark that counts."""
-        self.require_graded()
-        if self.graded_roster != self.roster_hash():
-            raise UsageError("The roster changed after the last run. Grade again, then export.")
-        stale: dict[str, list[str]] = {}
-        for result in (result for result in self.results() if not result.total_by_staff):
-            by_staff = {problem.id for problem in result.problems if problem.override is not None}
-            if ids := [
-                id for id in self.freshness.outdated(self.record(result.student)) if id not in by_staff
-            ]:
-                stale[result.student] = ids
-        if stale:
-            problems = shorten(", ".join(dict.fromkeys(id for ids in stale.values() for id in ids)))
-            who = f"{plural(len(stale), 'student')} ({shorten(', '.join(stale), 80)})"
-            raise UsageError(
-                f"The marks of {who} on {problems} are out of date: the work, the problem or the installed "
-                "software has changed. Grade again, then export."
-            )
-
-    def messages(self) -> list[str]:
-        """What staff should be told about marks.csv and about this machine."""
-        results = self.results()
-        messages = [
-            *self.marks.messages,
-            *self.decisions.unmatched([self.record(r.student).hand_in for r in results]),
-        ]
-        if self.assignment.config.late.percent_per_day and not any(map(_has_timing, results)):
-            messages.append(f"No submission has a time, so none is late. Put late ones in {self.marks.path}.")
-        missing = (
-            flag.message for result in results for flag in result.flags if flag.kind == "missing library"
-        )
-        return [*messages, *dict.fromkeys(missing)]
-
 
 def as_enrolled(hand_in: HandIn, student: Student) -> HandIn:
     """What the roster says today counts for a student whose work is not in the download."""
@@ -256,8 +218,3 @@ def as_enrolled(hand_in: HandIn, student: Student) -> HandIn:
         extension=student.extension,
         flags=[flag for flag in hand_in.flags if flag.kind != "not on roster"],
     )
-
-
-def _has_timing(result: Result) -> bool:
-    """Canvas gives no time, but it does say who is late."""
-    return bool(result.submitted_at) or number_in(Lms.CANVAS, result.aliases) is not None

@@ -18,7 +18,7 @@ from grader.grading.class_results import ClassResults, as_enrolled
 from grader.grading.examiner import Examiner
 from grader.grading.finder import Finder, received
 from grader.grading.finder import GradeOne as GradeOne
-from grader.grading.freshness import Freshness
+from grader.grading.soundness import messages_for_staff
 from grader.lms.downloads import find_submissions
 from grader.records import Result
 from grader.sandbox.host import Sandbox
@@ -85,7 +85,7 @@ class ClassRun:
             results.store.tidy(results.records.values())
             results.graded_roster = results.roster_hash()
             unchanged = max(len(self._submissions) - graded, 0)
-            return Outcome(published, before, graded, unchanged, results.messages())
+            return Outcome(published, before, graded, unchanged, messages_for_staff(results))
 
     def _carry_over(self) -> None:
         """A student who is not in this download keeps their work, unless it is here under a new id."""
@@ -118,7 +118,7 @@ class ClassRun:
         results = self._class
         with self._grading() as (grade_one, threads):
             finder = Finder(results.key_cache, grade_one)
-            results.freshness = Freshness(results.key_cache)
+            results.freshness = finder.freshness
             # Building a key anew may have shown that it reads files that it did not read before.
             waiting = {record.student for record in pending}
             pending += [r for r in results.records.values() if r.contents and r.student not in waiting]
