@@ -1,13 +1,22 @@
 """What an instructor would accept passes, and what they would reject has its cause named."""
 
 import datetime as dt
+from collections import namedtuple
+from dataclasses import make_dataclass
+from decimal import Decimal
+from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+import polars
 import pytest
+import scipy.sparse as sp
+from datascience import Table
 
 from grader import wire
 from grader.compare.figures import figures
+from grader.compare.reference import rules_for
 from grader.compare.rules import Criteria, Rules, compare
 
 A = np.array
@@ -15,6 +24,14 @@ SERIES = pd.Series([1, 2, 3], list("cab"), name="n")
 FRAME = pd.DataFrame({"x": [1.5, np.nan], "y": ["a", "b"]}, [7, 3])
 CENTERS, LABELS = A([[2.0, 0.0], [0.5, 10.0], [9.0, 1.0]]), A([0, 1, 2, 0])
 CLUSTERING = (CENTERS, LABELS, 3)
+HUGE = sp.identity(200_000, format="csr")
+TOKYO = pd.Series(pd.to_datetime(["2024-01-09 23:30"], utc=True)).dt.tz_convert("Asia/Tokyo")
+SIZES = pd.Series(["hi", "lo"], dtype=pd.CategoricalDtype(["lo", "hi"], ordered=True))
+Point, Size = make_dataclass("Point", ["x", "y"]), namedtuple("Size", "w h")
+COLUMNS = {"a": [1, 2], "b": ["u", "v"]}
+COMPONENTS = A([[0.6, 0.8, 0.0], [0.8, -0.6, 0.0]])
+SHARES = pd.Series([0.12345, 0.5, 0.37655], list("abc"))
+SIGN = {"method": "up_to_sign"}
 
 
 def difference(actual, expected, scale=1, **rules):
@@ -56,6 +73,34 @@ def difference(actual, expected, scale=1, **rules):
             pd.DataFrame({"x": [1.001, 1.004], "y": ["b", "a"]}),
             {"ignore": ["index", "row_order"], "atol": 0.01},
         ),
+        (HUGE.tocoo() * (1 + 1e-12), HUGE, {}),
+        ([[1, 0], [0, 1]], sp.identity(2), {}),
+        (sp.dok_array(np.eye(2)), np.eye(2), {}),
+        (sp.coo_array(([1, 1, 0], ([0, 0, 1], [0, 0, 1]))), sp.csr_array([[2, 0], [0, 0]]), {}),
+        (Point(0.1 + 0.2, [1]), Point(0.3, A([1])), {}),
+        ([Point(2, 0), Point(1, 0)], [Point(1, 0), Point(2, 0)], {"method": "unordered"}),
+        ((2, 3), Size(2, 3), {}),
+        (namedtuple("S", "h w")(3, 2), Size(2, 3), {}),
+        (np.float64, np.dtype(float), {}),
+        (np.dtype(float), "float64", {}),
+        (pd.Series({"a": int}), pd.DataFrame({"a": [1]}).dtypes, {}),
+        (np.dtype("M8[s]"), np.dtype("M8[ns]"), {}),
+        ("data/./a.csv", Path("data/a.csv"), {}),
+        (Table().with_columns(COLUMNS), Table().with_columns(COLUMNS), {"exact": ["type"]}),
+        (pd.DataFrame(COLUMNS, [7, 3]), Table().with_columns(COLUMNS), {}),
+        (polars.DataFrame(COLUMNS), pd.DataFrame(COLUMNS), {}),
+        (polars.Series([1, None]), polars.Series([1.0, None]), {}),
+        ({(3 * 0.1, "a"): 1}, {(0.3, "a"): 1}, {}),
+        (pd.Series([1], [0.3 + 1e-10]), pd.Series([1], [0.3]), {}),
+        (Decimal("0.350"), Decimal("0.35"), {}),
+        (0.35, Decimal("0.35"), {}),
+        (TOKYO.dt.tz_convert("Japan").dt.as_unit("s"), TOKYO, {"exact": ["dtype"]}),
+        (TOKYO[0].to_pydatetime().astimezone(dt.timezone(dt.timedelta(hours=9))), TOKYO[0], {}),
+        (-COMPONENTS[0], COMPONENTS[0], SIGN),
+        ((COMPONENTS * [[1], [-1]]).tolist(), COMPONENTS, SIGN),
+        (pd.DataFrame(COMPONENTS.T * [-1, 1]), pd.DataFrame(COMPONENTS.T), SIGN),
+        ("a  \nb\n\n", "a\nb", {"method": "printed"}),
+        (A([[2018]]), 2018, {"ignore": ["dimensions"]}),
         (0.52, 0.5, {"atol": 0.03}),
         (pd.Series([5, 3, 4, 5]), LABELS, {"method": "labels"}),
         ([CENTERS[[2, 0, 1]].tolist(), [1.0, 2.0, 0.0, 1.0], 3], CLUSTERING, {"method": "clustering"}),
@@ -96,6 +141,33 @@ def test_accepted(actual, expected, rules):
         ([1, 2], A([1, 2]), {"exact": ["type"]}, "expected an array"),
         (SERIES.astype(float), SERIES, {"exact": ["dtype"]}, "dtype"),
         (SERIES.rename("other"), SERIES, {"exact": ["name"]}, "name"),
+        (HUGE * 2, HUGE, {}, "a value is wrong"),
+        (sp.csr_array([[0, 1], [0, 0]]), sp.csr_array([[0, 0], [1, 0]]), {}, "transposed"),
+        (HUGE, np.eye(2), {}, "shape"),
+        (sp.coo_array(np.eye(2)), sp.lil_array(np.eye(2)), {"exact": ["type"]}, "format"),
+        (Point(1, 2), Point(2, 1), {}, "wrong"),
+        (make_dataclass("Vector", ["x", "y"])(1, 2), Point(1, 2), {}, "wrong class"),
+        (namedtuple("S", "h w")(2, 3), Size(2, 3), {}, "wrong"),
+        ((2, 3), Size(2, 3), {"exact": ["name"]}, "wrong names"),
+        (np.float32, np.dtype(float), {}, "expected a dtype"),
+        (Path("a.csv"), Path("data/a.csv"), {}, "wrong"),
+        (Table().with_columns(COLUMNS).take([1, 0]), Table().with_columns(COLUMNS), {}, "wrong"),
+        (pd.DataFrame(COLUMNS), polars.DataFrame(COLUMNS), {"exact": ["type"]}, "expected a polars"),
+        ({0.31: 1}, {0.3: 1}, {}, "a key is missing"),
+        ({2: 1}, {1: 1}, {"atol": 1}, "a key is missing"),
+        (Decimal("250000.36"), Decimal("250000.35"), {}, "wrong"),
+        (0.1 + 0.2, Decimal("0.3"), {}, "wrong"),
+        (TOKYO.dt.tz_convert("UTC"), TOKYO, {}, "wrong"),
+        (TOKYO.dt.tz_convert("UTC"), TOKYO.dt.tz_convert("Europe/London"), {}, "wrong"),
+        (pd.Series([1], TOKYO.dt.tz_convert("UTC")), pd.Series([1], TOKYO), {}, "labels"),
+        (TOKYO[0].to_pydatetime().astimezone(ZoneInfo("Asia/Seoul")), TOKYO[0], {}, "wrong"),
+        (SIZES.cat.reorder_categories(["hi", "lo"]), SIZES, {"exact": ["dtype"]}, "wrong order"),
+        (SIZES.cat.as_unordered(), SIZES, {"exact": ["dtype"]}, "should be ordered"),
+        (abs(COMPONENTS), COMPONENTS, SIGN, "wrong"),
+        (COMPONENTS * [1, -1, 1], COMPONENTS, SIGN, "wrong"),
+        (abs(COMPONENTS.T[:, 1:]), COMPONENTS.T[:, 1:], SIGN, "wrong"),
+        (" a", "a", {"method": "printed"}, "line is wrong"),
+        ("a", "a\nb", {"method": "printed"}, "too few"),
         ([0, 1, 1, 0], LABELS, {"method": "labels"}, "number of clusters"),
         ([0, 1, 2, 2], LABELS, {"method": "labels"}, "wrong cluster"),
         ((CENTERS[[1, 0, 2]], LABELS, 3), CLUSTERING, {"method": "clustering"}, "numbered differently"),
@@ -106,6 +178,95 @@ def test_accepted(actual, expected, rules):
 )
 def test_rejected_with_its_cause(actual, expected, rules, cause):
     assert cause in difference(actual, expected, **rules).kind
+
+
+@pytest.mark.parametrize(
+    ("actual", "expected", "said"),
+    [
+        (0.123, 0.12345, "the expected one rounded"),
+        (SHARES.round(2), SHARES, "the expected one rounded"),
+        (0.12345, 0.12, "once it is rounded"),
+        (SHARES * 100, SHARES, "100 times too large"),
+        ({"a": 0.25}, {"a": 25}, "100 times too small"),
+        (SHARES * 7, SHARES, "shares that add up to 1 are expected"),
+        (LABELS[:, None], LABELS, "extra dimension"),
+        (SERIES.to_frame(), SERIES, "in a DataFrame, and a Series is expected"),
+        (SERIES.reset_index(), SERIES, "should be the index"),
+        (SERIES, SERIES.to_frame(), "in a Series, and a DataFrame is expected"),
+        (SERIES[:1], 1, "inside a Series"),
+        ("6.5", 6.5, "written as text"),
+        (FRAME.assign(x=["1.5", None]), FRAME, "written as text"),
+        (SERIES.mean, 2.0, "`()`"),
+        (map(abs, [1]), [1], "iterator"),
+        ([3, 2, 1], [1, 2, 3], "reverse order"),
+        (SERIES.sort_index(), SERIES, "another order"),
+        (SERIES.reset_index(drop=True), SERIES, "lost their labels"),
+        (FRAME, FRAME.reset_index(drop=True), "should be reset"),
+        (FRAME, FRAME.dropna(), "missing values (NaN) are left out"),
+        (FRAME, FRAME.fillna(0), "has missing values"),
+        (FRAME.assign(z=1), FRAME, "others too"),
+        (SERIES[1:], SERIES, "some are missing"),
+        (TOKYO.dt.tz_convert("UTC"), TOKYO, "another time zone"),
+        ((1, 25.0), (2, 0.25), ""),
+        ((1, "x", 25.0), (1, "x", 0.25), "100 times"),
+        (7, 7.25, ""),
+        (6.5, 7.25, ""),
+        (0, 3, ""),
+        ("6", 6.5, ""),
+        (SERIES.to_frame() + 1, SERIES, ""),
+        (SERIES.reset_index(drop=True) * 3, SERIES, ""),
+        (A([12.345, 0.5]), A([0.12345, 0.5]), ""),
+        (FRAME.assign(y="c"), FRAME.dropna(), ""),
+        ([3, 2, 2], [1, 2, 3], ""),
+    ],
+)
+def test_a_hint_is_given_only_when_it_explains_the_whole_difference(actual, expected, said):
+    hint = difference(actual, expected).hint
+    assert said in hint if said else not hint
+
+
+@pytest.mark.parametrize(
+    ("actual", "expected", "rules"),
+    [
+        (6.5, 4242, {}),
+        ([1, 6.5], [1, 4242], {}),
+        (("a", 6.5), ("a", 4242), {}),
+        ({"a": 1}, {"a": 1, 4242: 1}, {}),
+        ({1}, {4242}, {}),
+        (np.zeros(2), np.zeros(4242), {}),
+        ([0], [0] * 4242, {}),
+        (pd.Series([1], [5]), pd.Series([1], [4242]), {}),
+        (pd.Series([1], [5]), pd.Series([1, 2], [5, 4242]), {}),
+        (pd.Series([1], [5]), pd.Series([2], [4242]), {"ignore": ["index"]}),
+        (SERIES, SERIES.rename(4242), {"exact": ["name"]}),
+        (sp.csr_array([[1]]), sp.csr_array([[4242]]), {}),
+        ("1", "1\n4242", {"method": "printed"}),
+    ],
+)
+def test_the_blind_message_does_not_hold_the_answer(actual, expected, rules):
+    found = difference(actual, expected, **rules)
+    assert found.blind and "4242" not in (found.blind + found.hint + found.kind).replace(",", "")
+
+
+def test_messages_name_the_place():
+    assert difference(6.5, 7.25).blind == "got 6.5, which is not the expected value"
+    assert (
+        difference(("a", Size(1, 2)), ("a", Size(1, 3))).message
+        == "the 2nd item: the field `h`: expected 3, got 2"
+    )
+    assert difference("a\nc\nd", "a\nb\ne", method="printed").message == "line 2: expected 'b', got 'c'"
+
+
+def test_an_author_must_say_which_way_a_square_table_of_components_runs():
+    with pytest.raises(ValueError, match="signs: rows"):
+        rules_for(COMPONENTS[:, :2], Rules(**SIGN), "")
+    assert difference(COMPONENTS[:, :2] * [1, -1], COMPONENTS[:, :2], signs="columns", **SIGN) is None
+
+
+def test_the_expected_labels_are_shown_in_the_students_numbering():
+    found = difference([7, 7, 3, 3, 7], A([0, 0, 1, 1, 1]), method="labels")
+    assert found.expected.tolist() == [7, 7, 3, 3, 3]
+    assert found.marked.tolist() == (found.expected != found.actual).tolist()
 
 
 def test_the_table_shows_the_first_difference_of_a_long_result():
@@ -126,4 +287,4 @@ def test_as_few_points_as_possible_are_blamed():
 def test_a_misassigned_point_is_ringed_whatever_the_numbering():
     points = A([[0, 0], [0, 1], [9, 9], [9, 8], [9, 7]])
     _, yours, *_ = figures(difference([1, 1, 0, 0, 1], A([0, 0, 1, 1, 1]), method="labels"), {"X": points})
-    assert (yours.labels, yours.ringed) == ([0, 0, 1, 1, 0], [4])
+    assert (yours.labels, yours.ringed) == ([1, 1, 0, 0, 1], [4])

@@ -3,19 +3,25 @@
 import datetime as dt
 import json
 import random
+from collections import namedtuple
 from decimal import Decimal
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+import scipy.sparse
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from random_values import assert_same, results_of_any_kind
 
 from grader import wire
 from grader.compare.describe import as_code
 from grader.compare.figures import figures
 from grader.compare.rules import Criteria, Rules, compare
+from grader.compare.ties import Ties
+from grader.compare.values import has_items
 
 DAYS = pd.date_range("2024-03-09", periods=3)
 COLUMNS = {
@@ -107,6 +113,25 @@ def test_plain_values_are_unchanged(value):
     assert repr(through(value)) == repr(value)
 
 
+@settings(max_examples=120, derandomize=True, deadline=None, database=None)
+@given(results_of_any_kind)
+def test_a_result_keeps_its_type_and_value(value):
+    assert_same(through(value), value)
+    assert compare(through(value), through(value), Criteria(Rules(exact=["type", "dtype", "name"]))) is None
+
+
+def test_encoding_neither_changes_nor_consumes():
+    unsorted = scipy.sparse.csr_matrix(([1, 2, 3], [1, 0, 1], [0, 3]), (1, 2))
+    numbers = iter([1, 2])
+    assert through([unsorted, numbers])[0].toarray().tolist() == [[2, 4]]
+    assert unsorted.indices.tolist() == [1, 0, 1] and list(numbers) == [1, 2]
+
+
+def test_fields_can_be_read_by_name():
+    pair, record = through([namedtuple("Pair", "count w")(1, 2), SimpleNamespace(fields=3)])
+    assert (pair.count, pair.w, pair, record.fields) == (1, 2, (1, 2), 3)
+
+
 @pytest.mark.parametrize(
     "value", [TABLE.drop(columns=["bins"]), *(TABLE["float"].set_axis(i) for i in INDEXES[:4]), *ARRAYS[:4]]
 )
@@ -130,6 +155,21 @@ def framed(tree, arrays=b""):
         ["multi", [["range", 0, 10**8, 1, None]]],
         ["timestamp", ["array", [], "<M8[s]"], "dateutil//etc/passwd"],
         ["set", [n * (2**61 - 1) for n in range(5000)]],
+        [
+            "sparse",
+            "csr_array",
+            "csr",
+            [10**9, 1],
+            [["array", [0], "<f8"], ["array", [0], "<i4"], ["array", [1], "<i4"]],
+        ],
+        [
+            "sparse",
+            "load_npz",
+            "csr",
+            [0, 0],
+            [["array", [0], "<f8"], ["array", [0], "<i4"], ["array", [1], "<i4"]],
+        ],
+        ["datetime", "2024-01-01T00:00:00", "../../etc/passwd"],
         ["pickle", "cos\nsystem"],
         {"passed": True},
         b"[" * 100_000,
@@ -150,12 +190,16 @@ SAMPLES = [
     *ARRAYS,
     SCALARS[1:],
     (np.eye(2), np.array([0, 1]), 3),
+    scipy.sparse.csr_array(np.eye(2)),
+    scipy.sparse.coo_matrix(np.eye(2)),
+    {0.5: SimpleNamespace(a=namedtuple("P", "x y")(1, "b")), "type": np.dtype(int)},
     [1, 2],
     {1.5},
 ]
 METHODS = [
     Rules(),
     Rules(method="unordered"),
+    Rules(ties=wire.encode(Ties([(0, 2)]))),
     Rules(ignore=["row_order", "column_order"], exact=["name", "dtype"]),
 ]
 
@@ -191,6 +235,10 @@ def fuzz(seeds):
         decoded += 1
         clusters = Rules(method="clustering" if isinstance(sample, tuple) else "labels")
         for rules in METHODS + [clusters] * (isinstance(sample, tuple) or sample is SAMPLES[-2]):
+            if (rules.ties or rules.method == "unordered") and not has_items(sample):
+                continue
+            if rules.ties and isinstance(sample, set):
+                continue
             if difference := compare(value, through(sample), Criteria(rules)):
                 figures(difference, {"X": np.eye(2)})
     return decoded

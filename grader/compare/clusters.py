@@ -1,13 +1,13 @@
 """Cluster labels up to renumbering, and labels with centres under one matching."""
 
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, count
 from typing import Any
 
 import numpy as np
 
 from grader.compare import values
-from grader.compare.describe import brief
+from grader.compare.describe import brief, ordinal
 from grader.compare.numbers import as_array, is_missing, is_number
 from grader.compare.rules import Criteria, Difference
 from grader.text import plural
@@ -37,13 +37,32 @@ def same_labels(actual: Any, expected: Any, criteria: Criteria) -> dict[Any, Any
         for_a, for_b = matching.get(a), matching.get(b)
         if pairs[a, for_b] + pairs[b, for_a] > pairs[a, for_a] + pairs[b, for_b]:
             matching[a], matching[b] = for_b, for_a
-    marked = np.array([matching.get(their) != our for their, our in zip(theirs, ours, strict=True)])
-    kind = "a point is in the wrong cluster"
-    message = f"point {marked.argmax()} is in the wrong cluster ({marked.sum():,} of {marked.size:,} are)"
+    renumbered = _renumbered(ours, theirs, matching)
+    marked = np.array([their != our for their, our in zip(theirs, renumbered, strict=True)])
+    kind, blind = "a point is in the wrong cluster", f"point {marked.argmax()} is in the wrong cluster"
+    message = f"{blind} ({marked.sum():,} of {marked.size:,} are)"
     if len(set(theirs)) != len(set(ours)):
         kind = "the number of clusters is wrong"
         message = f"expected {plural(len(set(ours)), 'cluster')}, got {len(set(theirs))}"
-    raise Difference(kind, message, wanted, found, marked.reshape(wanted.shape))
+        blind = f"{kind}: got {len(set(theirs))}"
+    shown = np.array(renumbered, None if all(type(label) is int for label in renumbered) else object)
+    raise Difference(
+        kind, message, shown.reshape(wanted.shape), found, marked.reshape(wanted.shape), blind=blind
+    )
+
+
+def _renumbered(ours: list[Any], theirs: list[Any], matching: dict[Any, Any]) -> list[Any]:
+    """The expected labels in the student's numbering, so that they differ only at misplaced points."""
+    names = {
+        our: int(their) if isinstance(their, float) and their.is_integer() else their
+        for their, our in matching.items()
+    }
+    used = set(theirs)
+    unused = (number for number in count() if number not in used)
+    for our in dict.fromkeys(ours):
+        if our not in names:
+            names[our] = next(unused)
+    return [names[our] for our in ours]
 
 
 def _distinct(labels: list[Any]) -> set[Any]:
@@ -71,19 +90,19 @@ def same_clustering(actual: Any, expected: Any, criteria: Criteria) -> None:
         part = "centres"
         _same_centers(found, wanted, {int(our): int(their) for their, our in matching.items()}, criteria)
         for position in sorted(set(range(len(expected))) - {centers_at, labels_at}):
-            part = f"the clusters are right, but not value {position + 1} of the {len(expected)} returned"
+            part = f"the clusters are right, but not the {ordinal(position + 1)} thing that you return"
             values.same_value(actual[position], expected[position], criteria)
     except Difference as difference:
         difference.within(part).kind = f"{part}: {difference.kind}"
         raise
 
 
-def _number_the_centers(matching: dict[Any, Any], count: int) -> None:
+def _number_the_centers(matching: dict[Any, Any], centers: int) -> None:
     for label in matching:
-        if isinstance(label, complex) or label not in range(count):
-            from_one = all(other in range(1, count + 1) for other in matching)
+        if isinstance(label, complex) or label not in range(centers):
+            from_one = all(other in range(1, centers + 1) for other in matching)
             kind = "they count from 1, not from 0" if from_one else "one is not the position of a centre"
-            raise Difference(kind, f"{kind} (got {brief(label)}, with {count} centres)")
+            raise Difference(kind, f"{kind} (got {brief(label)}, with {centers} centres)")
 
 
 def _same_centers(found: np.ndarray, wanted: np.ndarray, theirs: dict[int, int], criteria: Criteria) -> None:

@@ -1,6 +1,5 @@
 """Which cells of two arrays of one shape differ."""
 
-import datetime as dt
 from decimal import Decimal
 from numbers import Number
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from grader.compare.rules import Criteria
+from grader.wire import ClassName, DType
 
 RTOL = 1e-7
 RTOL_FLOAT32 = 1e-5
@@ -30,7 +30,19 @@ def is_missing(value: Any) -> bool:
         or value is pd.NA
         or value is pd.NaT
         or (isinstance(value, (float, np.floating)) and value != value)
+        or (isinstance(value, Decimal) and value.is_nan())
     )
+
+
+def is_text(cells: np.ndarray) -> bool:
+    """Whether each cell is a plain string, or missing."""
+    if cells.dtype != object or pd.api.types.infer_dtype(cells.ravel(), skipna=True) != "string":
+        return False
+    return {DType, ClassName}.isdisjoint(map(type, cells.flat))
+
+
+def has_own_tolerance(criteria: Criteria) -> bool:
+    return criteria.rules.rtol is not None or criteria.rules.atol is not None
 
 
 def as_array(values: Any) -> np.ndarray:
@@ -44,7 +56,7 @@ def as_array(values: Any) -> np.ndarray:
 
 def different_numbers(actual: np.ndarray, expected: np.ndarray, criteria: Criteria) -> np.ndarray:
     rules, whole = criteria.rules, expected.dtype.kind in "biu"
-    chosen = rules.rtol is not None or rules.atol is not None
+    chosen = has_own_tolerance(criteria)
     if whole and actual.dtype.kind in "biu" and not chosen:
         return np.asarray(actual != expected)
     single = any(array.dtype.kind == "f" and array.itemsize < 8 for array in (actual, expected))
@@ -63,29 +75,3 @@ def different_numbers(actual: np.ndarray, expected: np.ndarray, criteria: Criter
         if near.all():
             return ~near
         return np.asarray(~(near | (actual == expected) | (np.isnan(actual) & np.isnan(expected))))
-
-
-def same_scalar(actual: Any, expected: Any, criteria: Criteria) -> bool:
-    if is_missing(actual) or is_missing(expected):
-        return is_missing(actual) and is_missing(expected)
-    try:
-        if (
-            type(expected) is int
-            and abs(expected) > 2**53
-            and criteria.rules.rtol is criteria.rules.atol is None
-        ):
-            return is_number(actual) and bool(actual == expected)  # a float cannot hold it
-        if is_number(actual) and is_number(expected):
-            return (
-                bool(actual == expected) or not different_numbers(_cell(actual), _cell(expected), criteria)[0]
-            )
-        if isinstance(actual, dt.date) and isinstance(expected, dt.date):
-            return bool(pd.Timestamp(actual) == pd.Timestamp(expected))
-        return not is_number(actual) and pd.api.types.is_scalar(actual) and bool(actual == expected)
-    except (ArithmeticError, ValueError, TypeError):  # too large for a float or a timestamp
-        return False
-
-
-def _cell(number: Any) -> np.ndarray:
-    cell = np.array([number])
-    return cell if cell.dtype != object else cell.astype(float)

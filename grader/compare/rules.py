@@ -8,14 +8,15 @@ from msgspec import Meta, field
 
 from grader.specs import Section
 
-# Each takes (actual, expected, terms) and raises Difference. They are imported on first use.
+# Each takes (actual, expected, criteria) and raises Difference. They are imported on first use.
 COMPARISONS = {
     "value": "grader.compare.values:same_value",
     "unordered": "grader.compare.values:same_items",
+    "up_to_sign": "grader.compare.signs:same_up_to_sign",
     "labels": "grader.compare.clusters:same_labels",
     "clustering": "grader.compare.clusters:same_clustering",
     "printed": "grader.compare.printed:same_printed",
-    "plot": "grader.compare.plots:same_plot",
+    "plot": "grader.plots.comparing:same_plot",
 }
 
 
@@ -25,9 +26,11 @@ class Rules(Section):
     method: Literal[tuple(COMPARISONS)] = field(name="as", default="value")  # type: ignore[valid-type]
     rtol: Annotated[float, Meta(ge=0)] | None = None
     atol: Annotated[float, Meta(ge=0)] | None = None
-    ignore: list[Literal["index", "row_order", "column_order"]] = []
-    exact: list[Literal["type", "dtype", "name"]] = []
+    ignore: list[Literal["index", "row_order", "column_order", "dimensions"]] = []
+    exact: list[Literal["type", "dtype", "name", "row_order"]] = []
+    signs: Literal["rows", "columns"] | None = None  # of a table compared `up_to_sign`
     function: Annotated[str, Meta(description="A function in compare.py, beside the spec.")] = ""
+    ties: bytes = field(name="_ties", default=b"")  # an encoded `ties.Ties`, from `reference.rules_for`
 
 
 @dataclass
@@ -47,6 +50,9 @@ class Difference(Exception):
     marked: Any = None  # a boolean array of the cells that differ
     hint: str = ""  # true of the two outputs, whatever code made them, and holds no value
     blind: str = ""  # the message without the expected value; `compare` falls back on the kind
+    part: tuple[Any, Any] | None = (
+        None  # the student's item of a list or a dict that differs, and the expected one
+    )
 
     def within(self, where: str) -> "Difference":
         """`where` must give nothing away, since the blind message has it too."""
@@ -56,9 +62,25 @@ class Difference(Exception):
 
 
 def compare(actual: Any, expected: Any, criteria: Criteria) -> Difference | None:
+    """Both values are as `wire.decode` gives them."""
+    difference = _difference(actual, expected, criteria)
+    if difference and criteria.rules.ties:
+        from grader.compare.ties import closest
+
+        expected = closest(actual, expected, criteria)
+        difference = _difference(actual, expected, criteria)
+    if difference:
+        from grader.compare.hints import hint_for
+
+        difference.blind = difference.blind or difference.kind
+        if not difference.hint and criteria.rules.method in ("value", "unordered", "up_to_sign"):
+            difference.hint = hint_for(actual, expected, difference, criteria)
+    return difference
+
+
+def _difference(actual: Any, expected: Any, criteria: Criteria) -> Difference | None:
     try:
         pkgutil.resolve_name(COMPARISONS[criteria.rules.method])(actual, expected, criteria)
     except Difference as difference:
-        difference.blind = difference.blind or difference.kind
         return difference.with_traceback(None)
     return None

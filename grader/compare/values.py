@@ -1,22 +1,33 @@
-"""Scalars, containers and arrays. Type comes first, then shape, then labels, then values."""
+"""Any value, and arrays. Type comes first, then shape, then labels, then values."""
 
+import datetime as dt
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from grader.compare import numbers
+from grader.compare import containers, dtypes, numbers, scalars
 from grader.compare.describe import brief, type_of
 from grader.compare.rules import Criteria, Difference
+from grader.plots.description import is_drawing
 from grader.text import plural
+from grader.wire import Record, is_sparse
 
-_SEQUENCES = (list, tuple, np.ndarray, pd.Index, pd.Series, pd.api.extensions.ExtensionArray)
-_SETS = (set, frozenset)
-_CONTAINERS = (*_SEQUENCES, *_SETS, dict, pd.DataFrame)
+SEQUENCES = (list, tuple, np.ndarray, pd.Index, pd.Series, pd.api.extensions.ExtensionArray)
+_CONTAINERS = (*SEQUENCES, set, frozenset, dict, pd.DataFrame)
+
+
+def has_items(value: Any) -> bool:
+    return isinstance(value, _CONTAINERS) and not is_sparse(value) and getattr(value, "ndim", 1) != 0
 
 
 def same_value(actual: Any, expected: Any, criteria: Criteria) -> None:
     actual, expected = _unwrapped(actual), _unwrapped(expected)
+    if "dimensions" in criteria.rules.ignore and isinstance(actual, np.ndarray) and actual.size == 1:
+        actual = actual if isinstance(expected, _CONTAINERS) else _unwrapped(actual.reshape(()))
     if "type" in criteria.rules.exact and type(actual) is not type(expected):
         raise wrong_type(actual, expected)
     if isinstance(expected, (pd.Series, pd.DataFrame)):
@@ -24,22 +35,56 @@ def same_value(actual: Any, expected: Any, criteria: Criteria) -> None:
 
         same_table(actual, expected, criteria)
     elif isinstance(expected, (list, tuple)):
-        _same_sequence(actual, expected, criteria)
-    elif isinstance(expected, _SEQUENCES):
+        containers.same_sequence(actual, expected, criteria)
+    elif isinstance(expected, SEQUENCES):
         same_array(actual, expected, criteria)
-    elif isinstance(expected, _SETS):
+    elif isinstance(expected, (set, frozenset)):
         same_items(actual, expected, criteria)
-    elif isinstance(expected, dict) and "<chart>" in expected:
-        from grader.compare.charts import same_chart
+    elif is_drawing(expected):
+        from grader.plots.comparing import same_plot
 
-        same_chart(actual, expected, criteria)
+        same_plot(actual, expected, criteria)
+    elif is_sparse(expected):
+        from grader.compare.sparse import same_sparse
+
+        same_sparse(actual, expected, criteria)
     elif isinstance(expected, dict):
-        _same_mapping(actual, expected, criteria)
-    elif isinstance(actual, _CONTAINERS) or not numbers.same_scalar(actual, expected, criteria):
+        containers.same_mapping(actual, expected, criteria)
+    elif isinstance(expected, Record):
+        containers.same_record(actual, expected, criteria)
+    elif isinstance(actual, _CONTAINERS) or not scalars.same_scalar(actual, expected, criteria):
         if type_of(actual) != type_of(expected):
             raise wrong_type(actual, expected)
         kind = "the value is NaN" if numbers.is_missing(actual) else "the value is wrong"
-        raise Difference(kind, f"expected {brief(expected)}, got {brief(actual)}")
+        raise Difference(kind, f"expected {brief(expected)}, got {brief(actual)}", blind=_not_that(actual))
+
+
+def _not_that(actual: Any) -> str:
+    return f"got {brief(actual)}, which is not the expected value"
+
+
+def same_items(actual: Any, expected: Any, criteria: Criteria) -> None:
+    """The same items the same number of times, in any order."""
+    if isinstance(expected, (pd.Series, pd.DataFrame)):
+        from grader.compare.tables import same_table
+
+        same_table(actual, expected, criteria, any_row_order=True)
+        return
+    if isinstance(expected, dict):
+        containers.same_mapping(actual, expected, criteria)
+        return
+    strict = "type" in criteria.rules.exact and type(actual) is not type(expected)
+    if strict or isinstance(actual, (dict, pd.DataFrame)) or not has_items(actual):
+        raise wrong_type(actual, expected)
+    same_length(actual, expected)
+    containers.same_in_any_order(actual, expected, criteria)
+
+
+def same_length(actual: Any, expected: Any) -> None:
+    if len(actual) != len(expected):
+        kind = f"there are too {'many' if len(actual) > len(expected) else 'few'} items"
+        message = f"expected {plural(len(expected), 'item')}, got {len(actual):,}"
+        raise Difference(kind, message, expected, actual, blind=f"{kind}: got {len(actual):,}")
 
 
 def agree(actual: Any, expected: Any, criteria: Criteria) -> bool:
@@ -52,13 +97,33 @@ def agree(actual: Any, expected: Any, criteria: Criteria) -> bool:
 
 def wrong_type(actual: Any, expected: Any) -> Difference:
     if actual is None:
-        return Difference("got None", f"expected {type_of(expected)}, got None. Is a `return` missing?")
+        message = f"expected {type_of(expected)}, got None. Is a `return` missing?"
+        return Difference("got None", message, blind=message)
     message = f"expected {type_of(expected)}, got {type_of(actual, named=True)}"
-    return Difference(f"expected {type_of(expected)}, got {type_of(actual)}", message, expected, actual)
+    kind = f"expected {type_of(expected)}, got {type_of(actual)}"
+    return _side_by_side(Difference(kind, message, blind=message), actual, expected)
+
+
+def wrong_shape(kind: str, actual: Any, expected: Any) -> Difference:
+    message = f"{kind}: expected shape {expected.shape}, got {actual.shape}"
+    return _side_by_side(
+        Difference(kind, message, blind=f"{kind}: got shape {actual.shape}"), actual, expected
+    )
+
+
+def _side_by_side(difference: Difference, actual: Any, expected: Any) -> Difference:
+    """A sparse matrix may be far too large to lay out as a table."""
+    if not is_sparse(actual) and not is_sparse(expected):
+        difference.expected, difference.actual = expected, actual
+    return difference
 
 
 def to_array(actual: Any, expected: Any) -> np.ndarray:
-    """A list, a tuple, a Series or a DataFrame stands for the array of its values."""
+    """A list, a tuple, a Series, a DataFrame or a sparse matrix stands for the array of its values."""
+    if is_sparse(actual):
+        if actual.shape != expected.shape:
+            raise wrong_shape("the shape is wrong", actual, expected)
+        return actual.toarray()
     if isinstance(actual, (list, tuple)):
         shapes = {np.shape(item) if isinstance(item, np.ndarray) else _length(item) for item in actual}
         if len(shapes) > 1 or expected.ndim == 1 and shapes != {()} and expected.dtype == object:
@@ -67,15 +132,18 @@ def to_array(actual: Any, expected: Any) -> np.ndarray:
             return _stacked(actual, expected)
         plain = all(type(item) in (int, float, bool) for item in actual)
         return np.array(actual) if plain else np.fromiter(actual, object, len(actual))
-    if isinstance(actual, (*_SEQUENCES, pd.DataFrame)):
-        if isinstance(actual, (pd.RangeIndex, pd.DataFrame)) and len(actual) > 10 * expected.size + 10_000:
-            raise Difference("the shape is wrong", f"expected shape {expected.shape}, got {actual.shape}")
+    if isinstance(actual, (*SEQUENCES, pd.DataFrame)):
+        if (
+            isinstance(actual, (pd.RangeIndex, pd.DataFrame))
+            and len(actual) > 10 * max(expected.size, *expected.shape, 0) + 10_000
+        ):
+            raise wrong_shape("the shape is wrong", actual, expected)
         return numbers.as_array(actual.to_numpy() if isinstance(actual, pd.DataFrame) else actual)
     raise wrong_type(actual, expected)
 
 
 def _length(item: Any) -> tuple[int, ...]:
-    return (len(item),) if isinstance(item, _SEQUENCES) else ()
+    return (len(item),) if isinstance(item, SEQUENCES) else ()
 
 
 def _stacked(rows: Any, expected: np.ndarray) -> np.ndarray:
@@ -89,7 +157,7 @@ def _stacked(rows: Any, expected: np.ndarray) -> np.ndarray:
 
 def same_array(actual: Any, expected: Any, criteria: Criteria) -> None:
     if "dtype" in criteria.rules.exact:
-        same_dtype(actual, expected)
+        dtypes.same_dtype(actual, expected)
     expected = numbers.as_array(expected)
     actual = to_array(actual, expected)
     same_shape(actual, expected, criteria)
@@ -97,11 +165,6 @@ def same_array(actual: Any, expected: Any, criteria: Criteria) -> None:
     if marked.any():
         first = tuple(int(n) for n in np.unravel_index(marked.argmax(), marked.shape))
         raise wrong_cells(actual, expected, marked, criteria, f"at {list(first)}")
-
-
-def same_dtype(actual: Any, expected: Any) -> None:
-    if str(found := getattr(actual, "dtype", "none")) != str(expected.dtype):
-        raise Difference("the dtype is wrong", f"expected dtype {expected.dtype}, got {found}")
 
 
 def same_shape(actual: np.ndarray, expected: np.ndarray, criteria: Criteria) -> None:
@@ -114,15 +177,23 @@ def same_shape(actual: np.ndarray, expected: np.ndarray, criteria: Criteria) -> 
         kind = "the result is transposed"
     elif expected.ndim > 1 and actual.shape in (expected.shape[1:], (1, *expected.shape[1:])):
         kind = "the result is a single row"
-    raise Difference(kind, f"{kind}: expected shape {expected.shape}, got {actual.shape}", expected, actual)
+    raise wrong_shape(kind, actual, expected)
 
 
 def different_cells(actual: np.ndarray, expected: np.ndarray, criteria: Criteria) -> np.ndarray:
     if actual.dtype != object and expected.dtype != object:
         return numbers.different_numbers(actual.reshape(expected.shape), expected, criteria)
+    if numbers.is_text(actual) and numbers.is_text(expected):
+        found, wanted = (np.where(pd.isna(cells), None, cells) for cells in (actual, expected))  # type: ignore[call-overload]
+        return np.asarray(found.reshape(wanted.shape) != wanted)
     pairs = zip(actual.ravel().tolist(), expected.ravel().tolist(), strict=True)
     different = [
-        not (type(a) is type(e) and type(e) in (str, int, float) and a == e or agree(a, e, criteria))
+        not (
+            type(a) is type(e)
+            and type(e) in (str, int, float, bool, dt.date)
+            and a == e
+            or agree(a, e, criteria)
+        )
         for a, e in pairs
     ]
     return np.array(different, bool).reshape(expected.shape)
@@ -145,77 +216,42 @@ def wrong_cells(
         and not different_cells(actual.T, expected, criteria).any()
     ):
         kind = "the result is transposed"
-    count = f" ({marked.sum():,} of {marked.size:,} values differ)" if marked.sum() > 1 else ""
-    cause = "" if kind == "a value is wrong" else f"{kind}; "
-    message = f"{cause}{at}: expected {brief(wanted)}, got {brief(got)}{count}"
-    return Difference(kind, message, expected, actual, marked)
+    difference = wrong_cell(got, wanted, at if kind == "a value is wrong" else f"{kind}; {at}")
+    if marked.sum() > 1:
+        difference.message += f" ({marked.sum():,} of {marked.size:,} values differ)"
+    difference.kind, difference.expected, difference.actual, difference.marked = (
+        kind,
+        expected,
+        actual,
+        marked,
+    )
+    return difference
 
 
-def _same_sequence(actual: Any, expected: list[Any] | tuple[Any, ...], criteria: Criteria) -> None:
-    if not isinstance(actual, _SEQUENCES):
-        raise wrong_type(actual, expected)
-    same_length(actual, expected)
-    if "type" not in criteria.rules.exact and {type(item) for item in expected} in ({int}, {float}, {str}):
-        numeric = not isinstance(expected[0], str)
-        same_array(actual, np.array(expected, None if numeric else object), criteria)
-        return
-    for position, (got, wanted) in enumerate(zip(actual, expected, strict=True)):
-        try:
-            same_value(got, wanted, criteria)
-        except Difference as difference:
-            raise difference.within(f"item {position}") from None
-
-
-def same_length(actual: Any, expected: Any) -> None:
-    if len(actual) != len(expected):
-        kind = f"there are too {'many' if len(actual) > len(expected) else 'few'} items"
-        raise Difference(
-            kind, f"expected {plural(len(expected), 'item')}, got {len(actual):,}", expected, actual
-        )
-
-
-def _same_mapping(actual: Any, expected: dict[Any, Any], criteria: Criteria) -> None:
-    if not isinstance(actual, dict):
-        raise wrong_type(actual, expected)
-    for kind, these, those in (("missing", expected, actual), ("not expected", actual, expected)):
-        for key in these:
-            if key not in those:
-                raise Difference(f"a key is {kind}", f"the key {brief(key)} is {kind}", expected, actual)
-    for key, wanted in expected.items():
-        try:
-            same_value(actual[key], wanted, criteria)
-        except Difference as difference:
-            raise difference.within(f"key {brief(key)}") from None
-
-
-def same_items(actual: Any, expected: Any, criteria: Criteria) -> None:
-    """The same items the same number of times, in any order."""
-    if isinstance(expected, (pd.Series, pd.DataFrame)):
-        from grader.compare.tables import same_table
-
-        same_table(actual, expected, criteria, any_row_order=True)
-        return
-    actual = _unwrapped(actual)
-    strict = "type" in criteria.rules.exact and type(actual) is not type(expected)
-    if strict or not isinstance(actual, (*_SEQUENCES, *_SETS)):
-        raise wrong_type(actual, expected)
-    same_length(actual, expected)
-    left = sorted(actual, key=sort_key)
-    for wanted in sorted(expected, key=sort_key):  # sorted, so that the match is nearly always the first
-        match = next((n for n, got in enumerate(left) if agree(got, wanted, criteria)), None)
-        if match is None:
-            raise Difference("an item is missing", f"{brief(wanted)} is missing", expected, actual)
-        del left[match]
+def wrong_cell(got: Any, wanted: Any, at: str) -> Difference:
+    message = f"{at}: expected {brief(wanted)}, got {brief(got)}"
+    return Difference("a value is wrong", message, blind=f"{at}: {_not_that(got)}")
 
 
 def sort_key(value: Any) -> tuple[int, Any]:
     """Orders values of any types, with nearly equal numbers as equal."""
+    if type(value) is str:
+        return 3, value
     value = float(value) if isinstance(value, np.floating) else _unwrapped(value)
-    if isinstance(value, (int, float)) and -1e300 < value < 1e300:
-        return 0, float(f"{float(value):.6g}") if value % 1 else value
-    if isinstance(value, (list, tuple)) or (isinstance(value, np.ndarray) and value.ndim):
-        return 1, [sort_key(item) for item in value]
-    return (2, "") if numbers.is_missing(value) else (3, value if isinstance(value, str) else brief(value))
+    if numbers.is_missing(value):
+        return 2, ""
+    if isinstance(value, (int, float, Fraction, Decimal)) and -(10**300) < value < 10**300:
+        return 0, value if isinstance(value, int) or not float(value) % 1 else float(f"{float(value):.6g}")
+    if isinstance(value, (list, tuple, np.ndarray)):
+        return 1, tuple(map(sort_key, value))
+    if isinstance(value, (dict, Record)):
+        items = (value if isinstance(value, dict) else value._values).items()
+        return 1, tuple(sorted(map(sort_key, items)))
+    if isinstance(value, (set, frozenset)):
+        return 1, tuple(sorted(map(sort_key, value)))
+    if isinstance(value, dt.date):
+        return 4, value.isoformat().removesuffix("T00:00:00")
+    return 3, str(value) if isinstance(value, (str, PurePath)) else brief(value)
 
 
 def _unwrapped(value: Any) -> Any:

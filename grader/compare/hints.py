@@ -1,0 +1,217 @@
+"""What the two outputs say about the mistake.
+
+A hint is given only when undoing what it describes makes the result right, so it cannot be false.
+It speaks of the result and not of the code, and it holds no value.
+"""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec.structs import replace
+
+from grader import wire
+from grader.compare import cell_hints, rows, tables, values
+from grader.compare.describe import type_of
+from grader.compare.rules import Criteria, Difference
+
+_TABLES = (pd.Series, pd.DataFrame)
+# A hint must not hold up the marks. Columns of numbers or text are looked at all at once, and other cells singly.
+_MOST_CELLS, _MOST_SINGLY = 2_000_000, 5_000
+_CALLABLES = ("method", "function", "builtin_function_or_method", "method_descriptor", "ufunc")
+_ITERATORS = ("generator", "map", "filter", "zip", "enumerate", "list_iterator", "list_reverseiterator")
+_OBJECTS = {
+    **dict.fromkeys(
+        _CALLABLES, "The result is a function or a method itself. It runs only when `()` follows its name."
+    ),
+    **dict.fromkeys(
+        _ITERATORS,
+        "The result is an iterator, which does not hold its values yet. `list(...)` collects them.",
+    ),
+    **dict.fromkeys(
+        ("DataFrameGroupBy", "SeriesGroupBy", "GroupBy"),
+        "The rows are grouped, but nothing is worked out for each group yet.",
+    ),
+    "LazyFrame": "The result is a query that has not been run. `.collect()` runs it.",
+    "ellipsis": "The result is still `...`.",
+}
+
+
+def hint_for(actual: Any, expected: Any, difference: Difference, criteria: Criteria) -> str:
+    if hint := _hint(actual, expected, criteria):
+        return hint
+    hint = _hint(*difference.part, criteria) if difference.part else ""
+    return hint and f"In the first part that differs: {hint[0].lower()}{hint[1:]}"
+
+
+def _hint(actual: Any, expected: Any, criteria: Criteria) -> str:
+    if isinstance(actual, wire.Opaque):
+        return _OBJECTS.get(actual.type_name, "")
+    if (
+        wire.is_sparse(actual)
+        or wire.is_sparse(expected)
+        or max(map(_cells, (actual, expected))) > _MOST_CELLS
+    ):
+        return ""
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        for repairs in (_forms, _layouts, _rows, cell_hints.repairs):
+            try:
+                for hint, repaired in repairs(actual, expected):
+                    if _right(repaired, expected, criteria):
+                        return hint
+            except (TypeError, ValueError, ArithmeticError, LookupError, NotImplementedError):
+                continue  # the student's value is of no form that these repairs are meant for
+        return _order(actual, expected, criteria)
+
+
+def _cells(value: Any) -> int:
+    if isinstance(value, (list, tuple)):
+        return len(value) + sum(_cells(item) for item in value if values.has_items(item))
+    return max(len(value), getattr(value, "size", 0)) if values.has_items(value) else 1
+
+
+def _right(repaired: Any, expected: Any, criteria: Criteria) -> bool:
+    same = values.same_items if criteria.rules.method == "unordered" else values.same_value
+    try:
+        same(repaired, expected, criteria)
+    except Difference:
+        return False
+    return True
+
+
+def _forms(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
+    """The right values in the wrong container."""
+    in_place_of = (
+        f"The values are right, but they are in {type_of(actual)}, and {type_of(expected)} is expected."
+    )
+    if not values.has_items(expected):
+        if values.has_items(actual) and not isinstance(actual, dict) and len(actual) == 1:
+            inside = np.asarray(list(actual) if isinstance(actual, set) else actual, object).ravel()
+            if len(inside) == 1:
+                yield (
+                    f"The value is right, but it is inside {type_of(actual)}. The value alone is expected.",
+                    inside[0],
+                )
+    elif not values.has_items(actual):
+        yield f"The value is right, but it should be inside {type_of(expected)}.", [actual]
+    elif isinstance(expected, pd.Series) and isinstance(actual, pd.DataFrame):
+        if actual.shape[1] == 1:
+            yield f"{in_place_of} `df['a']` is a Series, and `df[['a']]` is a DataFrame.", actual.iloc[:, 0]
+        elif actual.shape[1] == expected.index.nlevels + 1:
+            labelled = actual.set_index(list(actual.columns[:-1])).iloc[:, 0]
+            yield f"{in_place_of} Its labels should be the index, not a column.", labelled
+    elif isinstance(expected, pd.DataFrame) and isinstance(actual, pd.Series):
+        if expected.shape[1] == 1:
+            framed = actual.to_frame().set_axis(expected.columns, axis=1)
+            yield f"{in_place_of} `df['a']` is a Series, and `df[['a']]` is a DataFrame.", framed
+        else:
+            framed = actual.rename("values").reset_index().set_axis(expected.columns, axis=1)
+            yield f"{in_place_of} `reset_index()` makes the labels a column.", framed
+    elif isinstance(expected, pd.Series) and isinstance(actual, dict):
+        yield in_place_of, pd.Series(actual)
+    elif isinstance(expected, pd.Series) and not isinstance(actual, pd.Series):
+        yield in_place_of, pd.Series(actual, expected.index)
+    elif isinstance(expected, pd.DataFrame) and isinstance(actual, (np.ndarray, list)):
+        yield in_place_of, pd.DataFrame(actual, expected.index, expected.columns)
+    elif isinstance(expected, dict) and isinstance(actual, (pd.Series, list)):
+        yield in_place_of, dict(actual.items() if isinstance(actual, pd.Series) else actual)
+
+
+def _layouts(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
+    """The right values, laid out or labelled in another way."""
+    swapped = "The values are right, but rows and columns are swapped."
+    if isinstance(expected, (np.ndarray, list)) and isinstance(actual, (np.ndarray, list, pd.DataFrame)):
+        found, shape = np.asarray(actual), np.shape(expected)
+        if found.ndim != len(shape) and found.squeeze().shape == tuple(n for n in shape if n != 1):
+            has = "has an extra dimension" if found.ndim > len(shape) else "lacks a dimension"
+            yield f"The values are right, but the result {has}, of length 1.", found.reshape(shape)
+        elif found.ndim == 1 < len(shape):
+            yield "The values are right, but they are in one flat row.", found.reshape(shape)
+        elif found.ndim == 2:
+            yield swapped, found.T
+    if not isinstance(expected, _TABLES) or type(actual) is not type(expected):
+        return
+    if len(actual) == len(expected) and not actual.index.equals(expected.index):
+        counting = pd.RangeIndex(len(actual))
+        if actual.index.equals(counting):
+            hint = "The values are right, but the rows have lost their labels: the index is now 0, 1, 2, ..."
+        elif expected.index.equals(counting):
+            hint = "The values are right, but the index should be reset to 0, 1, 2, ..."
+        else:
+            hint = "The values are right, but the labels in the index are not."
+        yield hint, actual.set_axis(expected.index)
+    if isinstance(expected, pd.DataFrame):
+        yield from _columns(actual, expected)
+        if actual.shape[::-1] == expected.shape:
+            yield swapped, actual.T
+
+
+def _columns(actual: pd.DataFrame, expected: pd.DataFrame) -> Iterator[tuple[str, Any]]:
+    theirs, ours = set(actual.columns), set(expected.columns)
+    if theirs == ours:
+        yield "The columns are right, but in another order.", actual[expected.columns]
+    elif theirs > ours:
+        yield "The expected columns are right, but there are others too.", actual[expected.columns]
+        if set(expected.index.names) <= theirs:
+            yield (
+                "The values are right, but a column should be the index.",
+                actual.set_index(expected.index.names),
+            )
+    elif theirs < ours:
+        if set(actual.index.names) <= ours:
+            yield (
+                "The values are right, but the index should be a column, as `reset_index()` makes it.",
+                actual.reset_index(),
+            )
+        if theirs and actual.index.equals(expected.index):
+            whole = pd.concat([actual, expected.drop(columns=actual.columns)], axis=1)
+            yield (
+                "The columns that are there are right, but not every column is there.",
+                whole[expected.columns],
+            )
+    elif len(actual.columns) == len(expected.columns):
+        yield (
+            "The values are right, but not the names of the columns.",
+            actual.set_axis(expected.columns, axis=1),
+        )
+
+
+def _rows(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
+    """The right rows, and others besides."""
+    if not isinstance(actual, (*_TABLES, list, np.ndarray)) or not values.has_items(expected):
+        return
+    if len(actual) <= len(expected):
+        return
+    table = actual if isinstance(actual, _TABLES) else pd.Series(list(actual), dtype=object)
+    noun = "rows" if isinstance(actual, _TABLES) else "items"
+    for hint, kept in (
+        (f"The result is right once the {noun} with missing values (NaN) are left out.", table.dropna()),
+        (f"The result is right once the repeated {noun} are left out.", table.drop_duplicates()),
+        (f"The first {noun} are right, but there are more than were asked for.", table.iloc[: len(expected)]),
+    ):
+        yield hint, kept if isinstance(actual, _TABLES) else kept.tolist()
+
+
+def _order(actual: Any, expected: Any, criteria: Criteria) -> str:
+    ordered = (*values.SEQUENCES, pd.DataFrame)
+    if not all(isinstance(each, ordered) and values.has_items(each) for each in (actual, expected)):
+        return ""
+    noun = "rows" if isinstance(expected, _TABLES) or getattr(expected, "ndim", 1) > 1 else "values"
+    if len(actual) == len(expected):
+        if _right(actual.iloc[::-1] if isinstance(actual, _TABLES) else actual[::-1], expected, criteria):
+            return f"The {noun} are right, but in reverse order."
+        any_order = Criteria(replace(criteria.rules, method="unordered"), criteria.scale)
+        return f"The {noun} are right, but in another order." if _right(actual, expected, any_order) else ""
+    if (
+        isinstance(expected, _TABLES)
+        and (twin := tables.twins_of_shorter(actual, expected, criteria)) is not None
+    ):
+        longer, shorter = (actual, expected) if len(actual) > len(expected) else (expected, actual)
+        pairs = zip(rows.columns_of(longer.iloc[twin]), rows.columns_of(shorter), strict=True)
+        if not any(tables.different_column(found, wanted, criteria).any() for found, wanted in pairs):
+            if longer is actual:
+                return "Every expected row is there, but there are others too."
+            return "Every row that is there is right, but some are missing."
+    return ""
