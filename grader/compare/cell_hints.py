@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grader.compare import numbers, rows, times, values
+from grader.compare import numbers, rows, tables, times, values
 from grader.compare.rules import Criteria, Rules
 
 _TABLES = (pd.Series, pd.DataFrame)
@@ -17,10 +17,9 @@ _USUAL = Criteria(Rules())
 def repairs(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
     """A hint that is true of every column that differs, and the result with those columns put right."""
     if isinstance(expected, _TABLES) and type(actual) is type(expected) and actual.shape == expected.shape:
-        pairs = [
-            tuple(map(numbers.as_array, pair))
-            for pair in zip(*map(rows.columns_of, (actual, expected)), strict=True)
-        ]
+        columns = zip(rows.columns_of(actual), rows.columns_of(expected), strict=True)
+        differing = (pair for pair in columns if tables.different_column(pair[0], pair[1], _USUAL).any())
+        pairs = [(numbers.as_array(found), numbers.as_array(wanted)) for found, wanted in differing]
         # With the student's labels, so that a result which is also wrongly labelled gets no hint.
         repaired = expected.set_axis(actual.index)
         repaired = repaired.set_axis(actual.columns, axis=1) if expected.ndim == 2 else repaired
@@ -47,17 +46,13 @@ def _cells(value: Any) -> np.ndarray:
 
 
 def _hint(found: np.ndarray, wanted: np.ndarray, wrong: np.ndarray) -> str:
-    theirs, ours = found[wrong].tolist(), wanted[wrong].tolist()
-    if all(map(numbers.is_missing, theirs)):
-        if wrong.all():
-            return ""
+    if pd.isna(found[wrong]).all() and not wrong.all():
         return "The result has missing values (NaN) where values are expected. Its other values are right."
-    if all(map(numbers.is_missing, ours)):
-        return (
-            ""
-            if wrong.all()
-            else "The result has values where missing ones (NaN) are expected. Its other values are right."
-        )
+    if pd.isna(wanted[wrong]).all() and not wrong.all():
+        return "The result has values where missing ones (NaN) are expected. Its other values are right."
+    if found.dtype.kind in "iuf" and wanted.dtype.kind in "iuf":
+        return _number_hint(found.astype(float), wanted.astype(float))
+    theirs, ours = found[wrong].tolist(), wanted[wrong].tolist()
     if all(isinstance(cell, str) for cell in theirs):
         return _text_hint(theirs, ours)
     if all(isinstance(cell, dt.datetime) for cell in (*theirs, *ours)):
@@ -117,7 +112,7 @@ def _time_hint(theirs: list[dt.datetime], ours: list[dt.datetime]) -> str:
 def _number_hint(found: np.ndarray, wanted: np.ndarray) -> str:
     """What is claimed must hold for every cell of the column, the right ones too."""
     for hint, changed in _changes(found, wanted):
-        if _equal(found, changed):
+        if _equal(found[:20], changed[:20]) and _equal(found, changed):
             return hint
     return ""
 

@@ -4,7 +4,7 @@ A hint is given only when undoing what it describes makes the result right, so i
 It speaks of the result and not of the code, and it holds no value.
 """
 
-import warnings
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,12 +13,13 @@ import pandas as pd
 from msgspec.structs import replace
 
 from grader import wire
-from grader.compare import cell_hints, rows, tables, values
+from grader.compare import cell_hints, rows, tables, ties, values
 from grader.compare.describe import type_of
+from grader.compare.numbers import is_text
 from grader.compare.rules import Criteria, Difference
 
 _TABLES = (pd.Series, pd.DataFrame)
-# A hint must not hold up the marks. Columns of numbers or text are looked at all at once, and other cells singly.
+# A hint must not hold up the marks. Numbers and text are looked at a column at a time, other cells singly.
 _MOST_CELLS, _MOST_SINGLY = 2_000_000, 5_000
 _CALLABLES = ("method", "function", "builtin_function_or_method", "method_descriptor", "ufunc")
 _ITERATORS = ("generator", "map", "filter", "zip", "enumerate", "list_iterator", "list_reverseiterator")
@@ -49,13 +50,9 @@ def hint_for(actual: Any, expected: Any, difference: Difference, criteria: Crite
 def _hint(actual: Any, expected: Any, criteria: Criteria) -> str:
     if isinstance(actual, wire.Opaque):
         return _OBJECTS.get(actual.type_name, "")
-    if (
-        wire.is_sparse(actual)
-        or wire.is_sparse(expected)
-        or max(map(_cells, (actual, expected))) > _MOST_CELLS
-    ):
+    if wire.is_sparse(actual) or wire.is_sparse(expected) or max(map(_effort, (actual, expected))) > 1:
         return ""
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+    with np.errstate(all="ignore"):
         for repairs in (_forms, _layouts, _rows, cell_hints.repairs):
             try:
                 for hint, repaired in repairs(actual, expected):
@@ -66,10 +63,19 @@ def _hint(actual: Any, expected: Any, criteria: Criteria) -> str:
         return _order(actual, expected, criteria)
 
 
-def _cells(value: Any) -> int:
-    if isinstance(value, (list, tuple)):
-        return len(value) + sum(_cells(item) for item in value if values.has_items(item))
-    return max(len(value), getattr(value, "size", 0)) if values.has_items(value) else 1
+def _effort(value: Any) -> float:
+    """As a share of the most that a hint may take."""
+    if not values.has_items(value):
+        return 1 / _MOST_SINGLY
+    if isinstance(value, (pd.Series, pd.DataFrame, np.ndarray)):
+        if value.size > _MOST_CELLS or len(value) > _MOST_CELLS:
+            return math.inf
+        columns = [value] if isinstance(value, np.ndarray) else rows.columns_of(value)
+        singly = sum(each.size for each in columns if each.dtype == object and not is_text(np.asarray(each)))
+        return value.size / _MOST_CELLS + singly / _MOST_SINGLY
+    if len(value) > _MOST_SINGLY:
+        return math.inf
+    return sum(map(_effort, value.values() if isinstance(value, dict) else value))
 
 
 def _right(repaired: Any, expected: Any, criteria: Criteria) -> bool:
@@ -182,16 +188,27 @@ def _rows(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
     """The right rows, and others besides."""
     if not isinstance(actual, (*_TABLES, list, np.ndarray)) or not values.has_items(expected):
         return
-    if len(actual) <= len(expected):
+    if len(actual) <= len(expected) or (isinstance(actual, np.ndarray) and np.size(actual[0]) > 100):
         return
-    table = actual if isinstance(actual, _TABLES) else pd.Series(list(actual), dtype=object)
-    noun = "rows" if isinstance(actual, _TABLES) else "items"
-    for hint, kept in (
-        (f"The result is right once the {noun} with missing values (NaN) are left out.", table.dropna()),
-        (f"The result is right once the repeated {noun} are left out.", table.drop_duplicates()),
-        (f"The first {noun} are right, but there are more than were asked for.", table.iloc[: len(expected)]),
+    table = _as_table(actual)
+    noun = "items" if table.ndim == 1 and table is not actual else "rows"
+    # pandas would compare every pair of cells that it cannot hash.
+    keys = [each.map(values.sort_key) if each.dtype == object else each for each in rows.columns_of(table)]
+    repeated = pd.DataFrame(dict(enumerate(key.array for key in keys))).duplicated().to_numpy()
+    missing = pd.DataFrame(table).isna().any(axis=1).to_numpy()
+    for hint, dropped in (
+        (f"The result is right once the {noun} with missing values (NaN) are left out.", missing),
+        (f"The result is right once the repeated {noun} are left out.", repeated),
+        (f"The first {noun} are right, but there are too many.", np.arange(len(table)) >= len(expected)),
     ):
-        yield hint, kept if isinstance(actual, _TABLES) else kept.tolist()
+        if len(table) - dropped.sum() == len(expected):
+            yield hint, ties.take(actual, np.flatnonzero(~dropped))
+
+
+def _as_table(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.dtype.isnative and value.size:
+        return pd.Series(value) if value.ndim == 1 else pd.DataFrame(value.reshape(len(value), -1))
+    return ties.as_table(value)
 
 
 def _order(actual: Any, expected: Any, criteria: Criteria) -> str:
@@ -202,8 +219,17 @@ def _order(actual: Any, expected: Any, criteria: Criteria) -> str:
     if len(actual) == len(expected):
         if _right(actual.iloc[::-1] if isinstance(actual, _TABLES) else actual[::-1], expected, criteria):
             return f"The {noun} are right, but in reverse order."
-        any_order = Criteria(replace(criteria.rules, method="unordered"), criteria.scale)
-        return f"The {noun} are right, but in another order." if _right(actual, expected, any_order) else ""
+        rules = replace(criteria.rules, method="unordered")
+        if isinstance(expected, np.ndarray) and expected.size > 100:  # far faster as a table
+            if (
+                not isinstance(actual, np.ndarray)
+                or actual.shape != expected.shape
+                or np.size(expected[0]) > 100
+            ):
+                return ""
+            actual, expected, rules = _as_table(actual), _as_table(expected), replace(rules, ignore=["index"])
+        shuffled = _right(actual, expected, Criteria(rules, criteria.scale))
+        return f"The {noun} are right, but in another order." if shuffled else ""
     if (
         isinstance(expected, _TABLES)
         and (twin := tables.twins_of_shorter(actual, expected, criteria)) is not None

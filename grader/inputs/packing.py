@@ -114,7 +114,7 @@ class _Pickler(pickle._Pickler):
         return recipe or NotImplemented
 
     def _note_library(self, value: Any, pickles_itself: bool) -> None:
-        by_name = isinstance(value, _BY_NAME)
+        by_name = isinstance(value, _BY_NAME) or type(value).__name__ == "cython_function_or_method"
         module = getattr(value, "__module__", None) if by_name else type(value).__module__
         module = value.__name__ if isinstance(value, types.ModuleType) else module or "builtins"
         library = module.partition(".")[0]

@@ -71,7 +71,7 @@ class _Encoder:
                 return ["list" if isinstance(value, list) else "tuple", self.items(value, depth)]
             case set() | frozenset():
                 return ["set" if isinstance(value, set) else "frozenset", self.items(in_order(value), depth)]
-            case np.float32():  # it is compared less strictly
+            case np.floating() if isinstance(value, np.float32):  # it is compared less strictly
                 return ["float32", repr(float(value))]
             case np.number() | np.bool_() if not isinstance(value, np.timedelta64):
                 return float(value) if isinstance(value, np.floating) else self.value(value.item(), depth)
