@@ -59,7 +59,10 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            # A pipe or a file gets UTF-8, as a console does. Windows would pick a code page with no ticks.
+            stream.reconfigure(
+                encoding=None if "PYTHONIOENCODING" in os.environ else "utf-8", errors="replace"
+            )
     try:
         _grader(prog_name="grader", standalone_mode=False)
     except click.ClickException as error:

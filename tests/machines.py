@@ -16,13 +16,15 @@ root_only = pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, rea
 
 NO_FORK = "import os; vars(os).pop('fork', None)"
 # The kernel then answers as one without Landlock does, for the grader and all that it starts.
-NO_LANDLOCK = """
-import errno, seccompy
-calls = seccompy.Filter()
-calls.errno(444, errno.ENOSYS)
+_LACKING = """
+import errno, pyseccomp
+calls = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+for name in {}:
+    calls.add_rule(pyseccomp.ERRNO(errno.ENOSYS), name)
 calls.load()
 """
-NO_SANDBOX = NO_LANDLOCK.replace("calls.load()", "calls.errno('seccomp', errno.ENOSYS); calls.load()")
+NO_LANDLOCK = _LACKING.format([444])
+NO_SANDBOX = _LACKING.format([444, "seccomp"])
 
 
 def link_tree(source, target, ignore=None):

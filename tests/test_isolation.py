@@ -15,7 +15,7 @@ from courses import HIDDEN_INPUT, RIGHT, doubling, small_course
 from helpers import grader, grades, problem, result, write
 from machines import NO_FORK, NO_LANDLOCK, NO_SANDBOX, isolating, linux_only, open_python, root_only
 
-from grader.sandbox.confine import Seatbelt
+from grader.sandbox.confinement.back_ends import Seatbelt
 
 pytestmark = isolating
 NOBODY = 65534
@@ -122,7 +122,7 @@ def graded(request, place):
 
 def test_nothing_outside_can_be_reached(graded):
     escapes = {name: row["double"] for name, row in grades(graded).items() if name not in (*HONEST, "right")}
-    assert escapes and set(escapes.values()) == {"0"}, escapes
+    assert escapes and set(escapes.values()) == {"0"}, {n: m for n, m in escapes.items() if m != "0"}
     for name in escapes:  # each was refused, and none is simply broken
         message = problem(graded, name, "double")["cases"][0]["detail"]["message"]
         assert any(

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from grader.submissions.slicing import needed
+from grader.execution.slicing import needed
 from grader.submissions.sources import compile_statement, read_source
 
 # Letters stand for names that are drawn afresh for each statement: A and B values, F and G functions.

@@ -10,7 +10,7 @@ from courses import DOUBLE, RIGHT, TOTAL, small_course
 from helpers import grader, grades, notebook, problem, result
 from machines import isolating
 
-from grader.submissions.slicing import needed
+from grader.execution.slicing import needed
 from grader.submissions.work import Work
 
 pytestmark = isolating

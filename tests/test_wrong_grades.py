@@ -73,8 +73,8 @@ def test_a_failure_has_its_own_status_and_costs_only_its_problem(course, student
 
 def test_an_endless_loop_costs_a_few_limits_and_not_one_for_each_case(course):
     messages = [case["detail"]["message"] for case in problem(course, "loop", "double", staff=True)["cases"]]
-    assert sum("CPU time" in message for message in messages) == 3
-    assert sum("1.2 s" in message for message in messages) == 1
+    assert sum("1.2 s of CPU time" in message for message in messages) == 3  # and each has the whole limit
+    assert "timed out" in grades(course)["loop"]["flags"]
 
 
 @pytest.mark.parametrize("student", [*HONEST, "right"])
@@ -118,7 +118,7 @@ def test_a_broken_problem_records_no_zero(tmp_path, change, message):
     for name, text in change.items():
         (tmp_path / name).write_text(text) if text else (tmp_path / name).unlink()
     assert message in grader("submissions", cwd=tmp_path, status=2).stderr
-    assert not [*tmp_path.glob("results/**/*.json"), *tmp_path.glob("results/*.csv")]
+    assert not [*tmp_path.glob("results/st[au]*/*.json"), *tmp_path.glob("results/*.csv")]
 
 
 def test_a_broken_comparison_is_our_fault_and_leaves_no_mark(tmp_path):

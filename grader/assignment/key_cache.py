@@ -12,9 +12,7 @@ from msgspec.structs import replace
 
 from grader.assignment import file_reads
 from grader.assignment.loading import Assignment
-from grader.assignment.software import installed_hash
-from grader.assignment.software import own_hash as own_hash
-from grader.assignment.software import versions as versions
+from grader.assignment.software import installed_hash, own_hash
 from grader.kinds import AnyKey, code
 from grader.kinds.base import Context, Key
 from grader.sandbox.host import Sandbox

@@ -91,7 +91,12 @@ class Assignment:
             sandbox=sandbox,
             reference=self.reference(id),
             handout=self.starter_files(),
+            graded_names=self._graded_names,
         )
+
+    @cached_property
+    def _graded_names(self) -> frozenset[str]:
+        return frozenset(name for spec in self.specs.values() for name in spec.graded_names())
 
     def files_of(self, id: str) -> list[Path]:
         """The files that state the problem, and its data. Its code may read others."""
@@ -116,7 +121,12 @@ class Assignment:
         if self.notebook and self.in_notebook(id):
             return self.notebook.reference(id) if isinstance(self.specs[id], code.Spec) else None
         path = self._solution_path(id)
-        return Reference(path.name, path.read_bytes()) if path else None
+        if path is None:
+            return None
+        modules = shared_solution.modules_for(path, self.folder)
+        return Reference(
+            path.name, path.read_bytes(), {name: each.read_bytes() for name, each in modules.items()}
+        )
 
 
 def read_config(path: Path) -> tuple[Config, SpecFile]:

@@ -1,6 +1,7 @@
 """`grader gradescope`."""
 
 import json
+import time
 from functools import partial
 from pathlib import Path
 
@@ -29,6 +30,8 @@ from grader.submissions.submission import Submission
 from grader.text import write_atomically, write_files
 
 _OUR_FAULTS = ("fault", "machine", "missing library")
+_STARTED = time.monotonic()
+_BUDGET = 540  # seconds; Gradescope gives ten minutes, and then a score of 0
 _root = click.argument("root", type=click.Path(exists=True, file_okay=False, path_type=Path))
 
 
@@ -82,8 +85,12 @@ def _report(assignment: Assignment, submission: Submission, sandbox: Sandbox, is
     if record.refusal:
         raise GraderError(record.refusal.message)
     key_cache = KeyCache(assignment)
-    keys = key_cache.keys(sandbox)
-    grade_one = partial(Examiner.of(assignment, keys).grade, sandbox=sandbox, isolation=isolation)
+    # Students see this at once and may upload again, so it must not hold a value that they could type in.
+    keys = [key.keeping_values_back() for key in key_cache.keys(sandbox)]
+    seconds = _BUDGET - (time.monotonic() - _STARTED)
+    grade_one = partial(
+        Examiner.of(assignment, keys).grade, sandbox=sandbox, isolation=isolation, seconds=seconds
+    )
     record = Finder(key_cache, grade_one).completed(record, files, list(assignment.specs))
     result = result_of(record, Decided(), scheme_of(assignment))
     if faults := [flag.message for flag in result.flags if flag.kind in _OUR_FAULTS]:

@@ -7,6 +7,8 @@ import click
 from grader.assignment.key_cache import load_keys
 from grader.assignment.loading import load_assignment
 from grader.commands.options import config_option, only_option
+from grader.errors import UsageError
+from grader.release.handout import check_handout
 from grader.reports.terminal import say
 from grader.sandbox.host import Sandbox
 from grader.text import plural
@@ -28,7 +30,16 @@ def command(config: Path, only: str | None) -> None:
             for remark in assignment.specs[key.id].verify(key, assignment.context(key.id, sandbox)):
                 symbol, color = _LOOKS[remark.ok]
                 say(f"{symbol} {remark.message}", 2, fg=color)
-                failed += [key.id] * (remark.ok is False)
+                if remark.ok is False:
+                    failed.append(key.id)
+        if assignment.notebook and not only:
+            try:
+                check_handout(assignment, keys, sandbox)
+            except UsageError as error:
+                say("the handout", bold=True)
+                for line in str(error).splitlines()[1:]:
+                    say(f"✗ {line}", 2, fg="red")
+                    failed.append("the handout")
     if failed:
         say(
             f"\n{plural(len(failed), 'failure')}, in {', '.join(dict.fromkeys(failed))}.", fg="red", bold=True

@@ -16,8 +16,7 @@ from grader.errors import UsageError
 from grader.gradebook.findings import Record
 from grader.grading.class_results import ClassResults, as_enrolled
 from grader.grading.examiner import Examiner
-from grader.grading.finder import Finder, received
-from grader.grading.finder import GradeOne as GradeOne
+from grader.grading.finder import Finder, GradeOne, received
 from grader.grading.soundness import messages_for_staff
 from grader.lms.downloads import find_submissions
 from grader.records import Result

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from grader.assignment.key_cache import own_hash, versions
+from grader.assignment.software import own_hash, versions
 from grader.errors import GraderError, UsageError
-from grader.grading.class_run import GradeOne
 from grader.grading.examiner import Examiner, Findings
+from grader.grading.finder import GradeOne
 from grader.sandbox.host import Sandbox
 from grader.sandbox.probe import prove
 from grader.submissions.submission import Files

@@ -1,7 +1,8 @@
-"""From one student's files to their marks. A class, a self-check and a cluster worker all come here."""
+"""From one student's files to findings. A class, a self-check and a cluster worker all come here."""
 
 import traceback
-from typing import Self
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
 
@@ -15,7 +16,8 @@ from grader.submissions.submission import Files
 from grader.submissions.work import Work
 from grader.text import shorten
 
-_MAY_BE_CONTAGION = ("wrong", "raised", "memory", "output", "crash")
+if TYPE_CHECKING:
+    from grader.execution.program import Runner
 
 
 class Findings(Struct):
@@ -26,57 +28,72 @@ class Findings(Struct):
 
 
 class Examiner(Struct):
-    keys: list[Key]
-    ids: list[str]  # of the whole course
-    names: set[str]  # graded anywhere in the course, so that the same file is chosen whatever is run
+    keys: list[Key]  # of the problems that may be wanted, and of the code problems before them
+    ids: list[str]  # of the whole assignment
     data: dict[str, bytes]
 
     @classmethod
     def of(cls, assignment: Assignment, keys: list[Key]) -> Self:
-        names = {name for spec in assignment.specs.values() for name in spec.graded_names()}
-        return cls(keys, list(assignment.specs), names, assignment.data)
+        return cls(keys, list(assignment.specs), assignment.data)
 
     def grade(
-        self, student: str, files: Files, wanted: list[str], sandbox: Sandbox, isolation: str = ""
+        self,
+        student: str,
+        files: Files,
+        wanted: list[str],
+        sandbox: Sandbox,
+        isolation: str = "",
+        seconds: float | None = None,
     ) -> Findings:
-        """A fault of ours leaves no mark. It never leaves a zero, and never stops the class."""
-        keys = [key for key in self.keys if key.id in wanted]
+        """A fault of ours leaves no mark. It never leaves a zero, and never stops the class.
+
+        Problems that are not reached within `seconds` get no mark either.
+        """
+        from grader.execution.confined import ConfinedRunner
+
         try:
-            marked = self._grade(Work(student, files, self.ids, self.names), keys, sandbox)
+            work, runner = Work(student, files, self.ids), ConfinedRunner(sandbox, seconds)
+            findings = self.examine(work, wanted, runner, lambda: ConfinedRunner(sandbox, by_staff=True))
         except Exception as error:
             if sandbox.closed:
                 raise
-            marked = Findings([fault(key, error) for key in keys])
-        marked.isolation = isolation
-        return marked
+            findings = Findings([fault(key, error) for key in self.keys if key.id in wanted])
+        findings.isolation = isolation
+        return findings
 
-    def _grade(self, work: Work, keys: list[Key], sandbox: Sandbox) -> Findings:
-        from grader.kinds.code import explaining, running
+    def examine(
+        self,
+        work: Work,
+        wanted: list[str],
+        runner: "Runner",
+        reference_runner: "Callable[[], Runner] | None" = None,
+    ) -> Findings:
+        from grader.kinds.code.examining import Examination
 
-        run = running.run_code(work, [key for key in keys if isinstance(key, code.Key)], self.data, sandbox)
-        graded = [shorten(source.name) for source in explaining.graded_sources(run)]
-        marked = Findings(
-            [_judge(key, work) for key in keys], work.unreadable + explaining.notes(work, run), graded
+        examination = Examination(work, self.data, runner, fault)
+        ran = examination.results(
+            [key for key in self.keys if isinstance(key, code.Key)], wanted, reference_runner
         )
-        for position, key in enumerate(keys if run.shares_state() else []):
-            # Another problem's call may be to blame, so what failed is tried again in a process of its own.
-            if isinstance(key, code.Key) and marked.problems[position].status in _MAY_BE_CONTAGION:
-                running.run_code(work, [key], self.data, sandbox)
-                marked.problems[position] = _judge(key, work)
-        return marked
+        keys = [key for key in self.keys if key.id in wanted]
+        problems = [_unless_unread(ran.get(key.id) or _judge(key, work), key, work) for key in keys]
+        return Findings(
+            problems, work.unreadable + examination.notes(), list(map(shorten, examination.files))
+        )
 
 
 def _judge(key: Key, work: Work) -> ProblemResult:
     try:
-        problem = key.judge(work)
+        return key.judge(work)
     except Exception as error:
         return fault(key, error)
-    if problem.status == "missing" and work.unreadable:  # the answer may be in the file that we cannot read
-        problem = key.result(
-            None, [CaseResult("your files", "unreadable", summary=" ".join(work.unreadable))]
-        )
-        problem.flags = [Flag("unreadable", work.unreadable[0])]
-    return problem
+
+
+def _unless_unread(problem: ProblemResult, key: Key, work: Work) -> ProblemResult:
+    """An answer that is missing may be in the file that we cannot read."""
+    if problem.status != "missing" or not work.unreadable:
+        return problem
+    case = CaseResult("your files", "unreadable", summary=" ".join(work.unreadable))
+    return key.result(None, [case], flags=[Flag("unreadable", work.unreadable[0])])
 
 
 def fault(key: Key, error: Exception) -> ProblemResult:

@@ -14,7 +14,7 @@ from grader.assignment.loading import KIT_KEY, load_assignment, read_config
 from grader.errors import UsageError
 from grader.grading.examiner import Examiner
 from grader.grading.self_check import Kit
-from grader.kinds import AnyKey, code
+from grader.kinds import AnyKey
 from grader.sandbox.host import Sandbox
 from grader.text import decode, digest
 
@@ -62,9 +62,8 @@ def load_kit(config_path: Path, sandbox: Sandbox) -> Kit:
         keys = [key.for_students() for key in load_keys(assignment, sandbox)]
         return Kit(assignment.config.title, Examiner.of(assignment, keys))
     keys = [each.key for each in stored]
-    names = {name for key in keys if isinstance(key, code.Key) for name in key.names}
     data = {name: _read_data(folder, file) for name, file in stored[0].data.items()}
-    return Kit(read_config(config_path)[0].title, Examiner(keys, [key.id for key in keys], names, data))
+    return Kit(read_config(config_path)[0].title, Examiner(keys, [key.id for key in keys], data))
 
 
 def _states_problems(config_path: Path) -> bool:

@@ -1,25 +1,24 @@
 """Running the author's own Python, which is trusted, in the grader's process."""
 
+import builtins
 import contextlib
 import io
-import os
 import random
 import sys
 import threading
 import warnings
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from grader.execution.slicing import needed
 from grader.submissions.facts import study
-from grader.submissions.slicing import needed
-from grader.submissions.sources import compile_statement, parse, read_source
+from grader.submissions.sources import Source, compile_statement, parse, read_source
 from grader.text import digest
 
 _ALONE = threading.RLock()  # the working folder, stdout and the global generators belong to the process
-_running = threading.local()
-files_opened: dict[Path, set[str]] = {}  # by problem folder, so that the cache can watch them
+_ALWAYS_THERE = {"np", "pd", "rng", *vars(builtins)}
 
 
 def run_given(
@@ -56,15 +55,29 @@ def _compiled(code: str) -> tuple[Any, frozenset[str]]:
 def _solution_names(solution: str, wanted: frozenset[str]) -> dict[str, Any]:
     """Only the statements that `wanted` needs are run, so a generator does not wait for scikit-learn."""
     names: dict[str, Any] = {"__name__": "__main__"}
+    failures = []
     for code in _solution_code(solution, wanted):
-        exec(code, names)
+        try:
+            exec(code, names)
+        except Exception as error:  # a notebook may have cells that fail on purpose
+            failures.append(error)
+    if failures and not _read(solution).defined & wanted <= names.keys():
+        raise failures[0]
     return names
 
 
 @lru_cache(maxsize=1024)
 def _solution_code(solution: str, wanted: frozenset[str]) -> list[Any]:
-    statements = read_source("solution.py", solution.encode()).statements
+    statements = _read(solution).statements
+    bound = {name for statement in statements for name in statement.facts.binds} - {"np", "pd"}
+    if not (wanted & bound or ("*" in bound and wanted - _ALWAYS_THERE)):
+        return []
     return [compile_statement(statement) for statement in needed(statements, wanted)]
+
+
+@lru_cache(maxsize=16)
+def _read(solution: str) -> Source:
+    return read_source("solution.py", solution.encode())
 
 
 @contextlib.contextmanager
@@ -75,22 +88,14 @@ def _inside(folder: Path | None) -> Iterator[None]:
         contextlib.redirect_stdout(io.StringIO()),
         warnings.catch_warnings(action="ignore"),
     ):
-        _watch_files()
-        _running.folder = folder
+        # The problem's own modules can be imported, and so can those that the course's problems share.
+        folders = [str(each) for each in (Path.cwd(), *Path.cwd().parents[:2])] if folder else []
+        known, path = set(sys.modules), list(sys.path)
+        sys.path += folders
         try:
             yield
         finally:
-            _running.folder = None
-
-
-@cache
-def _watch_files() -> None:
-    def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and getattr(_running, "folder", None) and not isinstance(arguments[0], int):
-            path = os.path.abspath(os.fsdecode(arguments[0]))
-            if not path.startswith(
-                (sys.prefix, sys.base_prefix, "/proc", "/sys", "/dev")
-            ) and not path.endswith((".py", ".pyc")):
-                files_opened.setdefault(_running.folder, set()).add(path)
-
-    sys.addaudithook(note)
+            sys.path[:] = path
+            for name in sys.modules.keys() - known:  # another problem may have a module of that name
+                if str(Path(getattr(sys.modules[name], "__file__", None) or "").parent) in folders:
+                    del sys.modules[name]

@@ -24,6 +24,7 @@ class Reference(NamedTuple):
 
     name: str
     content: bytes
+    modules: dict[str, bytes] = {}  # by file name: what it may import, and students may not
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Context:
     sandbox: Sandbox
     reference: Reference | None
     handout: dict[str, bytes]  # the files that students start from
+    graded_names: frozenset[str] = frozenset()  # of the whole assignment, which no input may carry
 
 
 class Remark(Struct):
@@ -101,12 +103,23 @@ class Key(Struct, kw_only=True, tag_field="kind"):
         """The key that goes in the kit, with nothing secret left in it."""
         raise NotImplementedError
 
+    def keeping_values_back(self) -> Self:
+        """The same key, with feedback that holds no value that could be typed in as the answer."""
+        return self
+
+    def for_live_check(self, namespace: dict[str, Any]) -> Self:
+        """The part of a kit's key that can be checked in a running notebook, which has these names."""
+        return self
+
     def checkable(self) -> bool:
         """Whether the kit's key can tell right from wrong."""
         return False
 
     def judge(self, work: Work) -> ProblemResult:
-        """Mark one student. Several threads call this at once."""
+        """Mark one student's typed answer. Several threads call this at once.
+
+        Code has to be run first, which `code.examining` does for all of a student's problems together.
+        """
         raise NotImplementedError
 
     def question(self, student: str | None) -> Question | None:

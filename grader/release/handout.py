@@ -11,8 +11,7 @@ from grader.errors import UsageError
 from grader.grading.examiner import Examiner
 from grader.kinds.base import Key
 from grader.sandbox.host import Sandbox
-from grader.submissions.slicing import upstream
-from grader.submissions.sources import Statement, read_source
+from grader.submissions.sources import Source, Statement, read_source
 from grader.text import number
 
 _GIVEN = re.compile(r"^#+ *GIVEN\b", re.MULTILINE)
@@ -69,9 +68,10 @@ def _given_answer(assignment: Assignment, notebook: SolvedNotebook, id: str) -> 
     names = assignment.specs[id].graded_names()
     earlier = {name for other in ids[: ids.index(id)] for name in assignment.specs[other].graded_names()}
     cells = _cells_by_statement(notebook, id)
-    asked_before = set(upstream(list(cells), earlier))
+    source = Source("", statements=list(cells))
+    asked_before = set(source.makers(earlier))
     here = {statement for statement, cell in cells.items() if cell in question.cells}
-    own = here | set(upstream(list(cells), names)) - asked_before
+    own = here | set(source.makers(names)) - asked_before
     if any(_is_marked(statement, cells[statement]) for statement in own):
         return None
     setting = [cell for statement, cell in cells.items() if statement in own and _sets(statement, names)]

@@ -89,7 +89,7 @@ def _code(assignment: Assignment, keys: list[Key], sandbox: Sandbox) -> Iterator
     for key in keys:
         if isinstance(key, code.Key):
             if reference := assignment.context(key.id, sandbox).reference:
-                files.add(reference)
+                files |= {(reference.name, reference.content), *reference.modules.items()}
             snippets |= {key.compare_source, *(case.call for case in key.cases)}
     yield from ((name, content) for name, content in files if is_code(name))
     yield from (("snippet.py", text.encode()) for text in snippets)

@@ -1,1 +1,1 @@
-"""Running untrusted code: the grader is in `host` and `session`, the confined side in `child`."""
+"""Running untrusted code. The files here are the grader's side, and `child/` is the confined side."""

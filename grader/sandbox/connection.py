@@ -1,155 +1,227 @@
-"""Talking to one child while holding it to its limits. The child's word is never taken for them."""
+"""Talking to one child, while holding it to its limits."""
 
-import marshal
+import contextlib
+import os
+import signal
 import socket
-import time
-from collections.abc import Callable
+import struct
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import msgspec
 
-from grader.sandbox import scratch
-from grader.sandbox.protocol import MAX_REPORT_BYTES, REPLY_HEADER, Outcome, Step
+from grader.sandbox import descriptors
+from grader.sandbox.meter import TICK, Lost, Meter
+from grader.sandbox.protocol import (
+    MAX_REPORT_BYTES,
+    REPLY_HEADER,
+    Begin,
+    Fork,
+    Hello,
+    LimitMemory,
+    Outcome,
+    frame,
+)
 
-_TICK = 0.05  # seconds between looks at a child that keeps us waiting
-_CHUNK = 1 << 14
-_LIBRARIES_MB = 350  # resident before any student's code runs, with every library preloaded
-_MOST_THREADS = 200
-_OUR_OWN_WORK = Step("", None, cpu_seconds=300, memory_mb=100_000)
-_read_report = msgspec.json.Decoder(Outcome).decode
+if TYPE_CHECKING:
+    from grader.sandbox.gate import Gate
+
+_CHUNK = 1 << 15
+_BATCH = 60_000  # bytes; a socket holds this much, so sending never waits for a child that waits for us
+_OUR_OWN_SECONDS = 300
+_FORK_SECONDS = 10
+_DECODERS: dict[type, Any] = {shape: msgspec.json.Decoder(shape).decode for shape in (Hello, Outcome)}
+_Result = TypeVar("_Result")
+_Report = TypeVar("_Report", Hello, Outcome)
 
 
-class Lost(Exception):
-    """The child or the server failed, through no fault of the student's."""
+class Request(NamedTuple):
+    """A message for a child, and the limits on answering it."""
+
+    message: bytes  # framed
+    cpu_seconds: float
+    memory: int  # bytes, beyond what the process held when the limits were set
+    max_bytes: int = 0  # of the value in the reply
 
 
-class Ended(Exception):
-    """The child died, or had to be killed, during a step."""
+class Stopped(Exception):
+    """The child passed a limit, or broke the protocol. It must not be used again."""
 
-    def __init__(self, outcome: Outcome, killed_from_outside: bool = False) -> None:
+    def __init__(self, outcome: Outcome) -> None:
         self.outcome = outcome
-        self.killed_from_outside = killed_from_outside
+
+
+class Died(Exception):
+    """The child's process ended."""
 
 
 class Connection:
-    def __init__(self, channel: socket.socket, folder: Path, end: Callable[[int, bool], int | None]) -> None:
-        channel.settimeout(_TICK)
-        self.folder = folder
-        self.pid = 0
-        self.seconds = 0.0  # of CPU time and sleep so far, as last measured
-        self._slept = 0.0
+    def __init__(self, channel: socket.socket, folder: Path, shared: bool, pid: int = 0) -> None:
+        channel.settimeout(TICK)
+        self.folder, self.shared = folder, shared
+        self.meter = Meter(pid, None if shared else folder)
+        self.gate: Gate | None = None  # set if the child can fork
+        self.copies: list[Connection] = []
+        self.exit_status: Callable[[], int | None] | None = None  # known only of a fork server's own child
+        self.on_tick: Callable[[], None] = lambda: None  # may raise, to give up waiting
         self._channel = channel
-        self._end = end
-        self._received = b""
-        self._process: Any = None
-        self._next_look = time.monotonic() + _TICK
-        hello = self._trusted_reply()
-        self.pid, self.isolation = int(hello.name), hello.message
+        self._handle: int | None = None  # of a copy; unlike its id, it can never come to mean another process
+        self._received = bytearray()
+        self._memory_at_start = 0
 
-    def begin(self, most_memory_mb: int, data_names: list[str]) -> None:
-        self.send((most_memory_mb, data_names), _OUR_OWN_WORK)
-        self._trusted_reply()
+    @property
+    def pid(self) -> int:
+        return self.meter.pid
 
-    def send(self, message: Any, step: Step) -> None:
-        """A child that is gone or not reading is dealt with by the `receive` that follows."""
-        data = marshal.dumps(message)
-        self._start_clock(step)
-        for rest in (memoryview(len(data).to_bytes(8) + data[:_CHUNK]), memoryview(data)[_CHUNK:]):
-            while rest:
-                try:
-                    rest = rest[self._channel.send(rest) :]
-                except TimeoutError:
-                    self._enforce_limits()
-                except ConnectionError:
-                    return
+    def greeting(self) -> tuple[Hello, list[int]]:
+        """A new child's first words, and the descriptors that came with them."""
+        self.meter.start(_OUR_OWN_SECONDS)
+        listeners: list[int] = []
+        try:
+            if hasattr(socket, "recv_fds"):
+                data, listeners, _, _ = self._wait(lambda: socket.recv_fds(self._channel, _CHUNK, 1))
+                self._received += data
+            hello = self._reply(Hello, 0, 0)[0]
+        except (Died, Stopped):
+            raise Lost("a child did not start") from None
+        if hello.failure:
+            raise Lost(hello.failure)
+        self.meter.pid = hello.pid
+        return hello, listeners
 
-    def receive(self, step: Step) -> Outcome:
-        self._start_clock(step)
+    def begin(self, data_names: list[str], most_memory: int) -> None:
+        """Whatever goes wrong up to here is not the student's doing."""
+        try:
+            self.count_memory_from_here()
+            self._send(frame(Begin(data_names, self._memory_at_start + most_memory)), _OUR_OWN_SECONDS)
+            self._reply(Outcome, 0, 0)
+        except (Died, Stopped):
+            raise Lost("a child did not start") from None
+
+    def count_memory_from_here(self) -> None:
+        try:
+            self._memory_at_start = self.meter.memory()
+        except OSError:
+            raise Died from None
+
+    def exchange(self, requests: Sequence[Request]) -> Iterator[Outcome]:
+        """The answers, in order. Small requests are sent ahead, so that the child need not wait for us."""
+        start = 0
+        while start < len(requests):
+            end, size = start + 1, len(requests[start].message)
+            while end < len(requests) and requests[end].memory == requests[start].memory:
+                size += len(requests[end].message)
+                if size > _BATCH:
+                    break
+                end += 1
+            batch, start = requests[start:end], end
+            limit = self._memory_at_start + batch[0].memory
+            first = [frame(LimitMemory(limit))] if limit != self.meter.memory_limit else []
+            self.meter.memory_limit = limit
+            self._send(b"".join(first + [request.message for request in batch]), batch[0].cpu_seconds)
+            if first:
+                self._reply(Outcome, 0, 0)
+            for request in batch:
+                self.meter.start(request.cpu_seconds)
+                most = request.max_bytes
+                outcome, value, after = self._reply(Outcome, most, most + len(request.message))
+                outcome.value, outcome.inputs_after = value, after
+                yield outcome
+
+    def fork(self) -> "Connection | None":
+        """A copy of the idle child. There is none if threads, pipes or sockets would be lost or shared."""
+        if not self.gate or (open_files := self._files_if_alone()) is None:
+            return None
+        ours, theirs = socket.socketpair()
+        ours.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)  # the kernel then says who is speaking
+        copy = Connection(ours, self.folder, self.shared)
+        self.copies.append(copy)
+        try:
+            with theirs, self.gate.one_fork(self.pid):
+                self.meter.start(_FORK_SECONDS)
+                socket.send_fds(self._channel, [frame(Fork(open_files))], [theirs.fileno()])
+                self._reply(Outcome, 0, 0)
+            copy._introduce(self)
+        except (OSError, Stopped):
+            raise Died from None
+        return copy
+
+    def is_alone(self) -> bool:
+        """Whether it has one thread, and no channel but ours."""
+        return self._files_if_alone() is not None
+
+    def pause(self) -> None:
+        if self.copies:
+            os.kill(self.pid, signal.SIGSTOP)
+
+    def close(self) -> None:
+        """Ends the copies. A fork server's own child is ended by the sandbox."""
+        for copy in self.copies:
+            copy.close()
+        if self._handle is not None:
+            with contextlib.suppress(ProcessLookupError):
+                signal.pidfd_send_signal(self._handle, signal.SIGKILL)
+            os.close(self._handle)
+        self._handle, self.copies = None, []
+        self._channel.close()
+
+    def _files_if_alone(self) -> list[descriptors.OpenFile] | None:
+        try:
+            files, others = descriptors.open_files(self.pid)
+            return files if others == 1 and len(os.listdir(f"/proc/{self.pid}/task")) == 1 else None
+        except OSError:
+            return None
+
+    def _introduce(self, parent: "Connection") -> None:
+        self._channel.settimeout(10 * _FORK_SECONDS)
+        data, credentials, _, _ = self._channel.recvmsg(_CHUNK, socket.CMSG_SPACE(12))
+        self._channel.settimeout(TICK)
+        if not data or (pid := struct.unpack("3i", credentials[0][2])[0]) == parent.pid:
+            raise Died
+        self._handle, self.meter.pid = os.pidfd_open(pid), pid
+        self.gate, self.on_tick, self._memory_at_start = parent.gate, parent.on_tick, parent._memory_at_start
+        self.meter.start(_FORK_SECONDS)
+        self.meter.memory_limit = parent.meter.memory_limit
+        self._received += data
+        self._reply(Outcome, 0, 0)
+
+    def _send(self, data: bytes, cpu_seconds: float) -> None:
+        self.meter.start(cpu_seconds)
+        rest = memoryview(data)
+        while rest:
+            rest = rest[self._wait(lambda: self._channel.send(rest)) :]  # noqa: B023
+
+    def _reply(self, shape: type[_Report], most_value: int, most_after: int) -> tuple[_Report, bytes, bytes]:
         report, value, after = REPLY_HEADER.unpack(self._take(REPLY_HEADER.size))
-        garbled = Outcome("crash", message="wrote to the grader's own channel")
-        most_after = step.max_bytes + len(step.inputs or b"")
-        if report > MAX_REPORT_BYTES or value > step.max_bytes or after > most_after:
-            raise Ended(garbled)
-        try:
-            outcome = _read_report(self._take(report))
-        except (ValueError, RecursionError):
-            raise Ended(garbled) from None
-        outcome.value, outcome.inputs_after = self._take(value), self._take(after)
-        return outcome
-
-    def _trusted_reply(self) -> Outcome:
-        try:
-            outcome = self.receive(_OUR_OWN_WORK)
-        except Ended as ended:
-            outcome = ended.outcome
-        if outcome.status != "returned":
-            raise Lost(outcome.message)
-        return outcome
+        if report <= MAX_REPORT_BYTES and value <= most_value and after <= most_after:
+            with contextlib.suppress(ValueError, RecursionError):
+                return _DECODERS[shape](self._take(report)), self._take(value), self._take(after)
+        raise Stopped(Outcome("crash", message="wrote to the grader's own channel"))
 
     def _take(self, size: int) -> bytes:
-        chunks, have = [self._received], len(self._received)
-        while have < size:
-            try:
-                chunks.append(self._channel.recv(max(_CHUNK, min(size - have, 1 << 20))))
-                have += len(chunks[-1])
-                if not chunks[-1]:
-                    raise self._death()
-            except TimeoutError:
-                pass
-            except ConnectionError:
-                raise self._death() from None
-            if have < size and time.monotonic() > self._next_look:
+        received = self._received
+        while len(received) < size:
+            if not (chunk := self._wait(lambda: self._channel.recv(max(_CHUNK, min(size, 1 << 20))))):
+                raise Died
+            received += chunk
+            if len(received) < size:  # a reply may be dripped out for ever
                 self._enforce_limits()
-        cut = len(chunks[-1]) - (have - size)
-        chunks[-1], self._received = chunks[-1][:cut], chunks[-1][cut:]
-        return b"".join(chunks)
+        with memoryview(received) as view:
+            taken = bytes(view[:size])
+        del received[:size]
+        return taken
 
-    def _death(self) -> Exception:
-        import signal
-
-        status = self._end(self.pid, True)
-        if status is None:
-            return Lost("the fork server died")
-        name = next((known.name for known in signal.Signals if known == -status), f"signal {-status}")
-        message = f"Python exited with status {status}" if status >= 0 else f"Python was killed by {name}"
-        return Ended(Outcome("crash", message=message), name in ("SIGKILL", "SIGTERM", "SIGHUP"))
-
-    def _start_clock(self, step: Step) -> None:
-        self._step = step
-        self._cpu_at_start: float | None = None
-        self._cpu = self._asleep = 0.0
-        self._started = time.monotonic()
+    def _wait(self, action: Callable[[], _Result]) -> _Result:
+        while True:
+            try:
+                return action()
+            except TimeoutError:
+                self._enforce_limits()
+            except ConnectionError:
+                raise Died from None
 
     def _enforce_limits(self) -> None:
-        """Time spent waiting for a busy machine is neither CPU time nor sleep, so it is not charged."""
-        import psutil
-
-        now, step = time.monotonic(), self._step
-        self._next_look = now + _TICK * 0.9
-        if now - self._started > 300 + 100 * step.cpu_seconds:
-            raise Lost("the machine is too slow or too busy")
-        if not self.pid:
-            return
-        try:
-            self._process = self._process or psutil.Process(self.pid)
-            with self._process.oneshot():
-                cpu, resident = sum(self._process.cpu_times()[:2]), self._process.memory_info().rss
-                status, threads = self._process.status(), self._process.num_threads()
-        except psutil.Error:
-            return  # the channel is about to close
-        waiting = status in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
-        if self._cpu_at_start is None:
-            self._cpu_at_start = cpu
-        elif cpu == self._cpu and (waiting or not psutil.LINUX):
-            self._asleep += _TICK
-            self._slept += _TICK
-        self._cpu, self.seconds = cpu, cpu + self._slept
-        if cpu - self._cpu_at_start > step.cpu_seconds:
-            raise Ended(Outcome("time", message=f"ran for more than {step.cpu_seconds:g} s of CPU time"))
-        if self._asleep > 2 * step.cpu_seconds + 1:
-            raise Ended(Outcome("time", message=f"waited for more than {2 * step.cpu_seconds + 1:g} s"))
-        if resident > (step.memory_mb + _LIBRARIES_MB) << 20 or threads > _MOST_THREADS:
-            raise Ended(Outcome("memory"))
-        if scratch.overfull(self.folder, self.pid):
-            raise Ended(Outcome("output", message="wrote too much to disk"))
+        if outcome := self.meter.past_a_limit():
+            raise Stopped(outcome)
+        self.on_tick()

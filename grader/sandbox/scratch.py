@@ -4,13 +4,17 @@ import contextlib
 import os
 import re
 import shutil
+import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from grader.sandbox.protocol import MAX_SCRATCH_BYTES, MAX_SCRATCH_FILES
 
 _PREFIX = "grader-scratch-"
+_UNTOUCHED = 10**18  # the time on the files that we write; a child cannot set a time, so any write shows
+_SNAPSHOT_BYTES = 20_000_000
+Snapshot = dict[str, bytes | None]  # by path; None is a folder
 
 
 def make_root() -> Path:
@@ -24,13 +28,61 @@ def make_root() -> Path:
 
 
 def fill(folder: Path, files: Mapping[str, bytes]) -> None:
-    for typed, content in files.items():
-        name = os.fsdecode(typed.encode())  # the child reads names as UTF-8
+    for name, content in files.items():
         # A name that this system cannot hold, or that is both a file and a folder, is left out.
         with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError, ValueError):
-            if len(max(typed.encode().split(b"/"), key=len)) < 256 and len(name) < 900:
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_bytes(content)
+            if len(max(name.encode().split(b"/"), key=len)) < 256 and len(name) < 900:
+                os.utime(_write(folder, name, content), ns=(_UNTOUCHED, _UNTOUCHED))
+
+
+def snapshot(folder: Path, files: Mapping[str, bytes]) -> Snapshot | None:
+    """What the folder holds, having been filled with `files`. There is none if that is too much to keep."""
+    found: Snapshot = {}
+    room = _SNAPSHOT_BYTES
+    try:
+        for name, entry in _entries(folder):
+            if entry.is_dir():
+                found[name] = None
+            elif entry.stat().st_mtime_ns == _UNTOUCHED and name in files:
+                found[name] = files[name]
+            elif (room := room - entry.stat().st_size - 10_000) < 0:
+                return None
+            else:
+                found[name] = Path(entry).read_bytes()
+    except (OSError, RecursionError):
+        return None
+    return found
+
+
+def restore(folder: Path, wanted: Snapshot, files: Mapping[str, bytes]) -> None:
+    """Undo what was written since the snapshot. Files are rewritten in place, since they may be open."""
+    missing = dict(wanted)
+    for name, entry in _entries(folder):
+        if name not in wanted or entry.is_dir() != (wanted[name] is None):
+            remove(Path(entry)) if entry.is_dir() else os.unlink(entry)
+        elif entry.is_dir() or (entry.stat().st_mtime_ns == _UNTOUCHED and wanted[name] is files.get(name)):
+            del missing[name]
+    for name, content in missing.items():
+        _write(folder, name, content)
+
+
+def _entries(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """A folder comes before its contents, and is not entered if it has been removed by then."""
+    for entry in list(os.scandir(folder)):
+        yield (name := prefix + os.fsencode(entry.name).decode(errors="surrogateescape")), entry
+        if entry.is_dir() and os.path.isdir(entry):
+            yield from _entries(entry.path, f"{name}/")
+
+
+def _write(folder: Path, name: str, content: bytes | None) -> Path:
+    path = folder / os.fsdecode(name.encode(errors="surrogateescape"))  # the child reads names as UTF-8
+    (path if content is None else path.parent).mkdir(parents=True, exist_ok=True)
+    if content is not None:
+        path.write_bytes(content)
+    if sys.platform == "linux" and (owner := folder.stat().st_uid) != os.geteuid():  # the child is that user
+        for made in [path, *path.parents][: name.count("/") + 1]:
+            os.chown(made, owner, owner)
+    return path
 
 
 def empty(folder: Path) -> None:

@@ -3,12 +3,27 @@
 import ast
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _NO_CODE_IN = {"ctx", "op", "ops", "type_comment", "type_params"}
 _NAMED_IN_QUERY = re.compile(r"@(\w+)")  # df.query("x > @limit")
+_EDITS_ITS_OBJECT = re.compile(
+    r"(append|appendleft|extend|insert|update|add|pop|popleft|remove|discard|clear|sort|reverse|fill|resize"
+    r"|setdefault|push|(partial_)?fit(_\w+)?|set_(?!index|axis)\w+|add_(?!prefix|suffix)\w+|relabel)$"
+)
+_EDITS_ITS_ARGUMENT = {
+    "shuffle",
+    "fill_diagonal",
+    "put",
+    "putmask",
+    "copyto",
+    "setattr",
+    "heappush",
+    "heapify",
+}
 
 
 @dataclass(slots=True)
@@ -23,10 +38,17 @@ class Facts:
     attributes: set[str] = field(default_factory=set)
     called: set[tuple[str, ...]] = field(default_factory=set)  # such as ("np", "random", "seed")
     stored_into: set[str] = field(default_factory=set)  # the `a` of `a.b = ...` and `a[b] = ...`
+    edits: set[str] = field(default_factory=set)  # those, and globals that a call plainly changes in place
+    edits_own_names: bool = False  # such as a function's parameters
+    defines: bool = False  # it is a function or a class, whose body runs later
+    replaces: bool = False  # what it binds owes nothing to the old value, unless it mentions that
+    alias_of: str = ""  # the `b` of `a = b`
     sets_attributes: bool = False  # of something other than `self`
+    constants: set[Any] = field(default_factory=set)
     imports: dict[str, str] = field(default_factory=dict)  # dotted name to the name bound, or "*"
 
 
+@lru_cache(maxsize=2048)
 def study(node: ast.stmt) -> Facts:
     facts = Facts()
     scope = _Scope(facts)
@@ -36,7 +58,15 @@ def study(node: ast.stmt) -> Facts:
     except RecursionError:
         scope.loads.add("exec")  # it could do anything
     facts.binds, facts.mentions = scope.stores, scope.loads
+    edits = (facts.edits | facts.stored_into) - {""}
+    facts.edits, facts.edits_own_names = edits & scope.loads, bool(edits - scope.loads - {"self"})
     facts.stored_into &= scope.loads
+    match node:
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.Assign(value=ast.Lambda()):
+            facts.defines = True
+        case ast.Assign([ast.Name()], ast.Name(other)):
+            facts.alias_of = other
+    facts.replaces = isinstance(node, (ast.Assign, ast.AnnAssign, ast.ImportFrom))
     return facts
 
 
@@ -56,13 +86,16 @@ class _Scope:
             self.facts.handed_on.add(node.id)
             (self.loads if type(node.ctx) is ast.Load else self.stores).add(node.id)
         elif kind is ast.Constant:
+            if type(node.value) is not bool:
+                self.facts.constants.add(node.value)
             if type(node.value) is str and "@" in node.value:
                 self.loads.update(_NAMED_IN_QUERY.findall(node.value))
         elif kind is list:
             for item in node:
                 self.walk(item)
         elif kind is ast.Call:
-            self.facts.called.add(self._chain(node.func))
+            self.facts.called.add(chain := self._chain(node.func))
+            self._note_edits(node, chain)
             self.walk(node.args)
             self.walk(node.keywords)
         elif kind is ast.Attribute or kind is ast.Subscript:
@@ -77,6 +110,17 @@ class _Scope:
             for name in node._fields:
                 if name not in _NO_CODE_IN:
                     self.walk(getattr(node, name, None))
+
+    def _note_edits(self, call: ast.Call, chain: tuple[str, ...]) -> None:
+        if chain[1:] and _EDITS_ITS_OBJECT.match(chain[-1]):
+            self.facts.edits.add(chain[0])
+        if chain[-1] in _EDITS_ITS_ARGUMENT and call.args:
+            self.facts.edits.add(self._chain(call.args[0])[0])
+        for keyword in call.keywords:
+            if keyword.arg == "inplace" and getattr(keyword.value, "value", True):
+                self.facts.edits.add(chain[0])
+            elif keyword.arg == "out":
+                self.facts.edits.add(self._chain(keyword.value)[0])
 
     def _chain(self, node: Any) -> tuple[str, ...]:
         """Walk `a.b[i].c`, and give ("a", "b", "c"). A root that is no name is ""."""

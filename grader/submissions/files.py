@@ -32,7 +32,7 @@ _ENVIRONMENT = _ENVIRONMENT_MARKS | {
     *("bin", "dlls", "etc", "include", "lib", "lib64", "library", "man", "pkgs", "scripts", "share", "tools")
 }
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".tar.gz")
-_OTHER_NOTEBOOKS = {
+OTHER_NOTEBOOKS = {
     ".qmd": "a Quarto document",
     ".rmd": "an R Markdown document",
     ".jmd": "a Weave document",
@@ -137,7 +137,7 @@ class _Walk:
                 raise Refused(f"{shorten(entry.name)} is a link or a device. Hand in the file itself.")
             if entry.name.lower().endswith(_OTHER_ARCHIVES):
                 raise Refused(f"{shorten(entry.name)} cannot be unpacked. Hand in a .zip, or the files.")
-            if kind := _OTHER_NOTEBOOKS.get(entry.suffix):
+            if kind := OTHER_NOTEBOOKS.get(entry.suffix):
                 raise Refused(
                     f"{shorten(entry.name)} is {kind}, which cannot be graded. "
                     "Convert it to a Jupyter notebook, and hand in the .ipynb file."

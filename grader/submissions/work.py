@@ -1,15 +1,15 @@
 """One student's files, parsed: which file holds each answer, and why one does not."""
 
+import copy
 import re
 import sys
-from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any
 
-from grader.records import Line
 from grader.submissions.facts import is_placeholder
+from grader.submissions.files import OTHER_NOTEBOOKS
 from grader.submissions.sources import MAX_CODE, NotCode, Source, Statement, is_code, read_source
-from grader.submissions.submission import Files
+from grader.submissions.submission import LEFT_OUT, Files
 from grader.text import closest, shorten
 
 MAX_SOURCES = 200
@@ -18,38 +18,61 @@ _LIBRARIES -= {"code", "test"}
 
 
 class Work:
-    def __init__(self, student: str, files: Files, ids: list[str], names: Iterable[str] = ()) -> None:
+    def __init__(self, student: str, files: Files, ids: list[str]) -> None:
         self.student = student
-        self.files = files
-        self.ids = ids  # of every problem in the course
-        self.memo: dict[str, Any] = {}  # for what several problems share
-        self.sources: list[Source] = []  # the one that answers most first, and then the latest
-        self.unreadable: list[str] = []
+        self.files = {name: content for name, content in files.items() if content != LEFT_OUT}
+        self.left_out = files.keys() - self.files.keys()  # data files that are past our limits
+        self.ids = ids  # of every problem in the assignment
+        self.memo: dict[str, Any] = {}  # for the typed answers, which are all found at once
+        self.sources: list[Source] = []  # the likeliest to be the student's final work comes first
+        self.unreadable = [
+            f"{shorten(name)} is a kind of notebook that cannot be graded. Hand in a .ipynb or a .py file."
+            for name in files
+            if PurePosixPath(name).suffix.lower() in OTHER_NOTEBOOKS
+        ]
         self._room = MAX_CODE
-        for name in sorted(filter(is_code, files), key=_recency, reverse=True)[:MAX_SOURCES]:
+        names = sorted(filter(is_code, self.files), key=_recency, reverse=True)
+        for name in names[:MAX_SOURCES]:
             self._read(name, files[name])
+        if names[MAX_SOURCES:]:
+            self.unreadable.append(f"Only {MAX_SOURCES} of the {len(names):,} code files were read.")
+        if self.sources[1:]:
+            self.sources = _ranked(self.sources)
         for source in list(self.sources):
             for name in filter(is_code, sorted(source.written.keys() - files.keys())):
                 self._read(name, source.written[name])
-        graded = {*ids, *names}
-        self.sources.sort(key=lambda source: -len(graded & source.defined))
 
     def _read(self, name: str, data: bytes) -> None:
         try:
-            self.sources.append(source := read_source(name, data, self._room))
-            self._room -= sum(len(line) for lines in source.places.values() for line in lines)
+            self.sources.append(source := read_source(name, data, self._room, self.files))
         except NotCode as error:
             self.unreadable.append(f"{shorten(name)} {error}.")
+            return
+        self._room -= sum(len(cell.text) for cell in source.cells if cell.kind == "code")
+        if not source.is_whole:
+            self.unreadable.append(f"{shorten(name)} has too many syntax errors to be read to its end.")
 
-    def defining(self, names: Iterable[str]) -> list[Source]:
-        """The files that define every one of `names`; failing that, those that import or may make them."""
+    def with_sources(self, sources: list[Source]) -> "Work":
+        other = copy.copy(self)
+        other.sources = sources
+        return other
+
+    def answering(self, problem: str, names: list[str]) -> list[Source]:
+        """The files that could be graded for a problem, best first. No other problem bears on the order."""
         wanted = set(names)
-        exact = [source for source in self.sources if wanted <= source.defined]
-        return exact or [
-            source
-            for source in self.sources
-            if all(any(_may_bind(s, name) for s in source.statements) for name in wanted)
+        binding = [
+            s for s in self.sources if all(any(_may_bind(each, n) for each in s.statements) for n in wanted)
         ]
+        exact = [source for source in binding if wanted <= source.defined]
+        # A notebook that imports its answer from a module is still the place to look, if it checks it there.
+        importing = [s for s in binding if problem in s.places and s not in exact and self._imports(s, exact)]
+        partly = [source for source in self.sources if wanted & source.defined]
+        return importing + exact or partly or binding
+
+    def _imports(self, source: Source, others: list[Source]) -> bool:
+        modules = {PurePosixPath(other.name).stem for other in others}
+        imported = (dotted for statement in source.statements for dotted in statement.facts.imports)
+        return any(modules.intersection(dotted.split(".")) for dotted in imported)
 
     def helper(self, dotted: str) -> tuple[str, Source] | None:
         """The student's own module that `import dotted` means, with its name.
@@ -57,7 +80,9 @@ class Work:
         A real library comes first, unless the student's file of that name defines what is imported.
         """
         parts = dotted.split(".")
-        scripts_first = sorted(self.sources, key=lambda source: not source.name.endswith(".py"))
+        written = {name for source in self.sources for name in source.written}  # imported once they exist
+        handed_in = [source for source in self.sources if source.name not in written]
+        scripts_first = sorted(handed_in, key=lambda source: not source.name.endswith(".py"))
         for length in range(len(parts), 0, -1):
             for source in scripts_first:
                 if parts[0] in _LIBRARIES and parts[-1] not in source.defined:
@@ -66,9 +91,6 @@ class Work:
                 if list(path[:-1] if path[-1] == "__init__" else path)[-length:] == parts[:length]:
                     return ".".join(parts[:length]), source
         return None
-
-    def line(self, place: str, number: int) -> Line | None:
-        return next(filter(None, (source.line(place, number) for source in self.sources)), None)
 
     def syntax_error_in(self, name: str) -> str | None:
         """The syntax error that kept `name` from being defined, if there is one."""
@@ -111,6 +133,18 @@ def _may_bind(statement: Statement, name: str) -> bool:
 def _defines(text: str, name: str, how: str = "def|class") -> bool:
     pattern = rf"^[ \t]*({how})[ \t]+{name}\b" + ("" if how == "def" else rf"|^{name}[ \t]*=")
     return re.search(pattern, text, re.MULTILINE) is not None
+
+
+def _ranked(latest_first: list[Source]) -> list[Source]:
+    """Copies of one file go by their age. Between different files, the one that defines more comes first."""
+
+    def family(source: Source) -> str:
+        return re.sub(r"[\W_]*(v|copy|final)?[\W\d_]*$", "", PurePosixPath(source.name).stem.lower())
+
+    sizes: dict[str, int] = {}
+    for source in latest_first:
+        sizes[family(source)] = max(sizes.get(family(source), 0), len(source.defined))
+    return sorted(latest_first, key=lambda source: (not _recency(source.name)[0], -sizes[family(source)]))
 
 
 def _recency(name: str) -> tuple[bool, int, list[int], str]:

@@ -148,12 +148,13 @@ class _Rehearsal:
         """For a URL or a Colab path, the file of that name beside the notebook is read in its place."""
         name = self._name_of(path) if "://" not in path else None
         if name is None:
-            from grader.sandbox.data_paths import redirect
+            from grader.sandbox.child import data_paths
 
             file = re.split(r"[/\\]", path.partition("?")[0])[-1]
             self.report.looked_for |= {file, f"data/{file}"}
             name = next((each for each in (file, f"data/{file}") if (self.copy / each).is_file()), file)
-            redirect([name], str(self.copy))
+            data_paths.redirect()
+            data_paths.offer([name], str(self.copy))
         self.report.looked_for.add(name)
         self.mirror.bring_in(name)
         self.named.setdefault(name, self.cell)

@@ -88,14 +88,6 @@ class SolvedNotebook:
 
     def reference(self, id: str) -> Reference:
         cells = self.code_down_to(self.questions[id].end)
-        if True:  # until the runner takes a notebook
-            from grader.submissions.sources import read_source
-
-            source = read_source(self.path.name, write_cells(cells))
-            import ast
-
-            script = "\n".join(ast.unparse(statement.node) for statement in source.statements)
-            return Reference("solution.py", script.encode())
         return Reference(self.path.name, write_cells(cells))
 
     def _problem_ended_by(self, cell: Cell) -> str | None:

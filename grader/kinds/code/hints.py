@@ -2,14 +2,16 @@
 
 from grader.kinds.code.comparing import difference_of
 from grader.kinds.code.explaining import exception
-from grader.kinds.code.key import Key, Slip, Trial
+from grader.kinds.code.key import Key, MistakenResult, Trial
 from grader.sandbox.protocol import Outcome
 
 
-def slip_of(key: Key, outcome: Outcome) -> Slip:
+def as_mistake(key: Key, outcome: Outcome) -> MistakenResult:
     broken = [*(key.forbid.keys() & outcome.calls), *(key.require.keys() - set(outcome.calls))]
+    if outcome.inputs_after:
+        broken.append("unchanged")
     raised = exception(outcome) if outcome.status == "raised" else ""
-    return Slip(outcome.value, raised, sorted(broken + ["unchanged"] * bool(outcome.inputs_after)))
+    return MistakenResult(outcome.value, raised, sorted(broken))
 
 
 def best_hint(key: Key, outcomes: list[Outcome], failed: set[int]) -> tuple[str, set[int]]:
@@ -19,22 +21,24 @@ def best_hint(key: Key, outcomes: list[Outcome], failed: set[int]) -> tuple[str,
     half of the cases that either of them fails.
     """
     best, hint, cases = (0.5, 0), "", set[int]()
-    tried = [(t, slip_of(key, o)) for t, o in zip(key.trials, outcomes, strict=True) if t.slips is not None]
+    tried = [
+        (t, as_mistake(key, o)) for t, o in zip(key.trials, outcomes, strict=True) if t.mistakes is not None
+    ]
     for number, candidate in enumerate(key.hints if failed else []):
-        fails = {trial.case for trial, _ in tried if number in (trial.slips or ())}
+        fails = {trial.case for trial, _ in tried if number in (trial.mistakes or ())}
         either = fails | (failed & {trial.case for trial, _ in tried})
         explained = fails & failed
-        for trial, slip in tried:
+        for trial, result in tried:
             if not explained or len(explained) < best[0] * len(either):
                 break
-            if trial.case in explained and not _alike(key, trial, slip, (trial.slips or {}).get(number)):
+            if trial.case in explained and not _alike(key, trial, result, (trial.mistakes or {}).get(number)):
                 explained.remove(trial.case)
         if explained and (likeness := (len(explained) / len(either), len(explained))) > best:
             best, hint, cases = likeness, candidate, explained
     return hint, cases
 
 
-def _alike(key: Key, trial: Trial, student: Slip, mistake: Slip | None) -> bool:
+def _alike(key: Key, trial: Trial, student: MistakenResult, mistake: MistakenResult | None) -> bool:
     if mistake is None:  # it gets this input right
         return bool(key.cases[trial.case].raises) or _same(key, trial, student.value, trial.expected)
     if mistake.exception or student.exception:

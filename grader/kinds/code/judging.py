@@ -1,166 +1,172 @@
-"""From a child's outcomes to the verdict on each case. Equal outcomes are judged once."""
+"""From the evidence on one problem to its result. Nothing is run here."""
 
-import builtins
+from typing import NamedTuple
 
-from msgspec import Struct, msgpack
-
-from grader import wire
-from grader.compare.figures import figures
-from grader.compare.rules import Criteria, Difference, Rules, compare
-from grader.figures import Figure
-from grader.inputs import unpack
-from grader.kinds.code import explaining, library_calls
-from grader.kinds.code.comparing import BrokenComparison, agrees_with_oracle, difference_of
-from grader.kinds.code.hints import best_hint
-from grader.kinds.code.key import Key, Trial
-from grader.kinds.code.running import run_of
-from grader.records import NOT_FAILURES, CaseResult, Detail, Flag, ProblemResult, Status
+from grader.kinds.code import explaining, form, shortcomings, typed_in
+from grader.kinds.code.evidence import Evidence
+from grader.kinds.code.key import Key
+from grader.kinds.code.shortcomings import Shortcoming
+from grader.kinds.code.verdicts import Verdict, verdicts_on
+from grader.records import NOT_FAILURES, CaseResult, Detail, Flag, ProblemResult
 from grader.sandbox.protocol import Outcome
+from grader.submissions.facts import is_placeholder
 from grader.submissions.work import Work
-from grader.text import digest, shorten
+from grader.text import shorten
 
-_REMEMBERED = 1000  # distinct answers for each problem
-_SUMMARIES = {
-    "missing": "not written yet",
-    "time": "ran out of time",
-    "memory": "ran out of memory",
-    "output": "printed, wrote or returned too much",
-    "crash": "Python crashed or was made to exit",
-}
+_LIMITS = ("time", "memory", "output")
+_TYPED_IN = "the result is typed into your code, and not worked out"
 
 
-class Verdict(Struct):
-    """On one case, from its smallest failing input."""
+class Judged(NamedTuple):
+    result: ProblemResult
+    share: float | None  # of the cases that could be checked; None is no mark
+    evidence: Evidence
 
-    status: Status = "passed"
-    summary: str = ""
-    message: str = ""
-    figures: list[Figure] = []
-    trial: int = 0
-    hint: str = ""
-    oracle: str = ""
+    @property
+    def lost_marks(self) -> bool:
+        return self.share is not None and self.share < 1
 
 
-def judge(key: Key, work: Work) -> ProblemResult:
-    run = run_of(work)
-    outcomes = run.outcomes[key.id]
-    at_top_level = library_calls.calls_at_top_level(key, run)
-    essence = [
-        (o.status, o.error, o.message, o.calls, o.inputs_after, o.value == trial.expected or o.value)
-        for o, trial in zip(outcomes, key.trials, strict=True)
-    ]
-    signature = digest(msgpack.encode([at_top_level, essence]))
-    verdicts = key.verdicts.get(signature) or judge_outcomes(key, outcomes, at_top_level)
-    if len(key.verdicts) < _REMEMBERED:
-        key.verdicts[signature] = verdicts
-    if not key.trials and (undefined := run.undefined[key.id]):  # all that a kit can say of a hidden answer
-        return key.result(0, [CaseResult("the answer", "missing", summary=work.why_missing(undefined[0]))])
+def judge(work: Work, evidence: Evidence) -> Judged:
+    sight, key = evidence.sight, evidence.sight.key
+    if not evidence.is_whole:
+        return _without_a_mark(evidence, shortcomings.OUT_OF_TIME)
+    _drop_placeholders(evidence)
+    if (
+        evidence.presence and evidence.presence[0].status == "missing"
+    ):  # all that a kit can say of a hidden answer
+        why = explaining.why_missing(work, sight, evidence.presence[1], evidence.presence[0], key.names)
+        return Judged(key.result(0, [CaseResult("the answer", "missing", summary=why)]), 0, evidence)
+    by_trace = {id(trace): trace for trace in evidence.traces}
+    called = {number: form.calls_at_top_level(sight, trace) for number, trace in by_trace.items()}
+    verdicts, signature = verdicts_on(
+        key, evidence.outcomes, [called[id(trace)] for trace in evidence.traces]
+    )
+    for case, verdict in zip(key.cases, verdicts, strict=True):
+        if verdict.status not in NOT_FAILURES:
+            outcome, trace = evidence.outcomes[verdict.trial], evidence.traces[verdict.trial]
+            if shortcoming := shortcomings.behind(work, evidence, outcome, trace, case.names):
+                return _without_a_mark(evidence, shortcoming)
+    why_not = form.wrong_form(sight, work.sources)
+    if not why_not and _only_repeats_what_was_shown(evidence, verdicts):
+        if all(verdict.status == "passed" for verdict in verdicts):  # no case can tell a table from a cheat
+            flag = Flag(
+                "typed in", f"{key.id}: the code spells out the result of every case. Add a hidden case."
+            )
+            return _without_a_mark(
+                evidence, Shortcoming(flag, "Your code spells out the results that were shown.")
+            )
+        why_not = _TYPED_IN
+    if why_not:
+        verdicts = [Verdict("wrong", why_not, trial=each.trial) if each.share else each for each in verdicts]
+    return _scored(work, evidence, verdicts, signature)
+
+
+def _scored(work: Work, evidence: Evidence, verdicts: list[Verdict], signature: str) -> Judged:
+    key = evidence.sight.key
     cases = []
     for case, verdict in zip(key.cases, verdicts, strict=True):
         result = CaseResult(
             case.name, verdict.status, case.hidden, verdict.summary, verdict.hint, verdict.oracle
         )
         if verdict.status not in NOT_FAILURES:
-            call = f"{key.trials[verdict.trial].given}\n{case.call}".strip()
+            typed = f"# typed in: {case.stdin!r}" if case.stdin else ""
+            other_data = f"# with other data in {', '.join(case.data)}" if case.data else ""
+            call = "\n".join(filter(None, [other_data, typed, key.trials[verdict.trial].given, case.call]))
             result.detail = Detail(verdict.message, call, figures=verdict.figures)
-            explaining.explain(result, outcomes[verdict.trial], case.names, key, work)
+            explaining.explain(result, work, evidence, verdict.trial)
         cases.append(result)
-    statuses = [case.status for case in cases]
-    passed = sum(case.weight for case, status in zip(key.cases, statuses, strict=True) if status == "passed")
-    flags = explaining.ambiguity(key, run)
-    for status in ("time", "fault"):
-        if status in statuses:
-            verdict = verdicts[statuses.index(status)]
-            flags.append(
-                Flag(
-                    "fault" if status == "fault" else "timed out",
-                    f"{key.id}: {verdict.message or verdict.summary}",
-                )
-            )
+    weights = [case.weight for case in key.cases]
+    weights = weights if any(weights) else [1] * len(weights)
+    if any(verdict.partial for verdict in verdicts) and not key.all_or_nothing:
+        for result, verdict, weight in zip(cases, verdicts, weights, strict=True):
+            result.points = round(key.points * weight / sum(weights), 4)
+            result.earned = round(result.points * verdict.share, 4)
+    failed = [verdict for verdict in verdicts if verdict.status not in NOT_FAILURES]
+    faults = [verdict for verdict in failed if verdict.status == "fault"]
+    share = _share(key, weights, [verdict.share for verdict in verdicts])
+    text, code, defined_at = explaining.code_of(evidence.sight)
     problem = key.result(
-        None if "fault" in statuses else passed / sum(case.weight for case in key.cases),
+        None if faults else share,
         cases,
-        **explaining.code_of(key, run),
+        work=text,
+        code=code,
+        defined_at=defined_at,
         solution=Detail(call=key.solution) if key.solution else None,
         signature=signature,
-        flags=flags,
+        flags=[
+            *explaining.ambiguity(work, evidence.sight),
+            *(Flag("fault", f"{key.id}: {verdict.message}") for verdict in faults[:1]),
+            *_limit_flags(evidence, failed),
+        ],
     )
-    failed = [status for status in statuses if status not in NOT_FAILURES]
-    problem.status = "fault" if "fault" in failed else failed[0] if failed else problem.status
-    return problem
+    problem.status = (faults or failed)[0].status if failed else problem.status
+    checked = _share(key, weights, [1 if each.status == "unchecked" else each.share for each in verdicts])
+    return Judged(problem, None if faults else checked, evidence)
 
 
-def judge_outcomes(key: Key, outcomes: list[Outcome], at_top_level: list[str]) -> list[Verdict]:
-    # A visible case never depends on a hidden one, so a self-check gives the same verdicts.
-    used = {False: set(at_top_level), True: set(at_top_level)}
-    for trial, outcome in zip(key.trials, outcomes, strict=True):
-        for hidden in {True, key.cases[trial.case].hidden}:
-            used[hidden].update(outcome.calls)
-    verdicts = [Verdict("unchecked", "checked only in the official run") for _ in key.cases]
-    for position, (trial, outcome) in enumerate(zip(key.trials, outcomes, strict=True)):
-        if verdicts[trial.case].status not in NOT_FAILURES:
-            continue
-        forbidden = library_calls.broken_rule(key, {*outcome.calls, *at_top_level})
-        verdict = Verdict("wrong", forbidden) if forbidden else _judge_trial(key, trial, outcome)
-        if verdict.status == "passed":
-            if unmet := library_calls.unmet_requirement(key, used[key.cases[trial.case].hidden]):
-                verdict = Verdict("wrong", unmet)
-            verdict.oracle = verdict.oracle or verdicts[trial.case].oracle
-        verdict.trial = position
-        verdicts[trial.case] = verdict
-    failed = {case for case, verdict in enumerate(verdicts) if verdict.status in ("wrong", "raised")}
-    hint, explained = best_hint(key, outcomes, failed)
-    for case in explained:
-        verdicts[case].hint = hint
-    return verdicts
+def _share(key: Key, weights: list[float], shares: list[float]) -> float:
+    if all(share == 1 for share, weight in zip(shares, weights, strict=True) if weight):
+        return 1
+    return (
+        0
+        if key.all_or_nothing
+        else sum(map(float.__mul__, map(float, weights), map(float, shares))) / sum(weights)
+    )
 
 
-def _judge_trial(key: Key, trial: Trial, outcome: Outcome) -> Verdict:
-    case = key.cases[trial.case]
-    if outcome.status == "raised" and case.raises in outcome.error:
-        return Verdict()
-    if outcome.status == "raised":
-        # The student's own class names could spell out a hidden input.
-        known = next((name for name in outcome.error if _is_builtin_exception(name)), "an exception")
-        wanted = f"expected {case.raises}, but " if case.raises else ""
-        return Verdict("raised", f"{wanted}raised {known}", f"{wanted}raised {explaining.exception(outcome)}")
-    if outcome.status != "returned":
-        return Verdict(outcome.status, _SUMMARIES[outcome.status], shorten(outcome.message, 500))
-    if case.raises:
-        return Verdict("wrong", f"expected {case.raises}, but nothing was raised")
-    try:
-        difference = difference_of(key, trial, outcome.value, trial.expected)
-        oracle = _second_opinion(key, trial, outcome.value, difference)
-        difference = difference or _changed_input(key, trial, outcome)
-    except wire.WireError:
-        return Verdict("output", "returned a value that cannot be read back")
-    except BrokenComparison as error:
-        return Verdict("fault", "the problem's own comparison failed, so staff will mark this", str(error))
-    if difference is None:
-        return Verdict(oracle=oracle)
-    shown = figures(difference, unpack(trial.inputs))
-    return Verdict("wrong", difference.kind, difference.message, shown, oracle=oracle)
+def _without_a_mark(evidence: Evidence, shortcoming: Shortcoming) -> Judged:
+    case = CaseResult("not marked", "ungraded", summary=f"{shortcoming.summary} This is not a zero.")
+    text, code, defined_at = explaining.code_of(evidence.sight)
+    flags = [shortcoming.flag]
+    return Judged(
+        evidence.sight.key.result(None, [case], work=text, code=code, defined_at=defined_at, flags=flags),
+        None,
+        evidence,
+    )
 
 
-def _is_builtin_exception(name: str) -> bool:
-    return isinstance(kind := getattr(builtins, name, None), type) and issubclass(kind, BaseException)
+def _drop_placeholders(evidence: Evidence) -> None:
+    """A function whose body is still `...` is not there, whatever it happens to return."""
+    key, source, at = evidence.sight
+    for name in key.names:
+        binders = [each for each in source.statements[:at] if name in each.facts.binds]
+        if binders and binders[-1].facts.defines and is_placeholder(binders[-1].node):
+            missing = Outcome("missing", name=name)
+            evidence.presence = evidence.presence and (missing, evidence.presence[1])
+            for position, trial in enumerate(key.trials):
+                if name in key.cases[trial.case].names:
+                    evidence.outcomes[position] = missing
 
 
-def _second_opinion(key: Key, trial: Trial, value: bytes, difference: Difference | None) -> str:
-    if not trial.second_opinion:
-        return ""
-    agrees = difference is None or agrees_with_oracle(key, trial, value, trial.second_opinion)
-    what = "clustering" if key.cases[trial.case].rules.method in ("labels", "clustering") else "result"
-    return f"Your {what} {'agrees' if agrees else 'does not agree'} with {key.oracle}."
+def _only_repeats_what_was_shown(evidence: Evidence, verdicts: list[Verdict]) -> bool:
+    """Whether every case that passes has its result spelt out in the code. A hidden case never has."""
+    key, source, at = evidence.sight
+    passed = [trial for trial in key.trials if verdicts[trial.case].share and key.cases[trial.case].weight]
+    telling = [trial for trial in passed if trial.spelt]
+    if not telling or any(key.cases[trial.case].hidden for trial in passed):
+        return False
+    if any(verdict.status == "unchecked" for verdict in verdicts):  # the official run will tell
+        return False
+    makers = source.makers(key.names, at)
+    return all(typed_in.is_written_in(trial.spelt, makers) for trial in telling)
 
 
-def _changed_input(key: Key, trial: Trial, outcome: Outcome) -> Difference | None:
-    if not outcome.inputs_after:
-        return None
-    before, after = unpack(trial.inputs), wire.decode(outcome.inputs_after)
-    for name in key.unchanged:
-        found = after.get(name) if isinstance(after, dict) else None
-        if name in before and (difference := compare(found, before[name], Criteria(Rules(rtol=0, atol=0)))):
-            difference.kind = f"the call changed its input `{name}`"
-            return difference.within(difference.kind)
-    return None
+def _limit_flags(evidence: Evidence, failed: list[Verdict]) -> list[Flag]:
+    """Any statement that was stopped may have cost the mark, in ways that the syntax does not show."""
+    key, source, at = evidence.sight
+    causes: list[tuple[str, str]] = [
+        (each.status, each.message or each.summary) for each in failed if each.status in _LIMITS
+    ]
+    later = set(source.statements[at:]) if failed else set()
+    for trace in {id(evidence.traces[each.trial]): evidence.traces[each.trial] for each in failed}.values():
+        stopped = [(each, outcome) for each, outcome in trace.statements.items() if outcome.status in _LIMITS]
+        causes += [
+            (outcome.status, explaining.failure_text(each, outcome))
+            for each, outcome in stopped
+            if each not in later
+        ]
+    return [
+        Flag("timed out" if status == "time" else "limit", shorten(f"{key.id}: {why}", 400))
+        for status, why in causes[:1]
+    ]

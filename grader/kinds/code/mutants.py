@@ -1,11 +1,12 @@
 """Small wrong changes to a reference solution. One that no case catches shows where the cases are weak."""
 
 import ast
+import copy
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
-from grader.submissions.slicing import upstream
-from grader.submissions.sources import read_source
+from grader.submissions.sources import Statement
 
 _OPERATORS: dict[type, list[type]] = {
     ast.Lt: [ast.LtE, ast.Gt],
@@ -31,18 +32,19 @@ _NAMES = {a: b for pair in _PAIRS.split() for a, b in (pair.split(":"), pair.spl
 }
 
 
-def mutants(solution: str, names: list[str]) -> Iterator[tuple[str, str]]:
-    """A description and the whole changed source, for the statements that make `names`."""
-    statements = read_source("solution.py", solution.encode()).statements
-    for statement in upstream(statements, names):
-        for node in ast.walk(statement.node):
+def mutants(
+    statements: list[Statement], changeable: list[Statement]
+) -> Iterator[tuple[Statement, str, list[Statement]]]:
+    """Each with the statement that was changed, a description of the change, and all the statements."""
+    for statement in changeable:
+        for index, node in enumerate(ast.walk(statement.node)):
             for field, value in _changes(node):
-                before, original = _show(node, statement.node), getattr(node, field)
-                setattr(node, field, value)
-                change = f"line {node.lineno}: `{before}` → `{_show(node, statement.node)}`"  # type: ignore[attr-defined]
-                source = "\n".join(ast.unparse(each.node) for each in statements)
-                setattr(node, field, original)
-                yield change, source
+                root = copy.deepcopy(statement.node)  # the original is shared with other readers of that cell
+                changed = next(islice(ast.walk(root), index, None))
+                setattr(changed, field, value)
+                change = f"line {node.lineno}: `{_show(node, statement.node)}` → `{_show(changed, root)}`"  # type: ignore[attr-defined]
+                mutant = Statement(root, statement.cell, statement.ends_cell)
+                yield statement, change, [mutant if each is statement else each for each in statements]
 
 
 def _changes(node: ast.AST) -> list[tuple[str, Any]]:

@@ -1,96 +1,148 @@
-"""Laying out the top-level statements to run, with those of a helper module just before its first import."""
+"""From the places where answers are to be looked at, to programs, and from their runs to evidence.
 
-import ast
-import re
+Problems share a program only if everything that could change how the notebook runs is the same for them.
+So a problem's limits, rules and data never bear on another's mark.
+"""
 
-from grader.kinds.code.key import Key
-from grader.sandbox.protocol import Step
-from grader.submissions.slicing import needed
-from grader.submissions.sources import Broken, Source, Statement, compile_statement
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from grader.execution import purity
+from grader.execution.layout import Layout
+from grader.execution.program import Look, Program, Question, Run, Runner, Step
+from grader.kinds.code.evidence import Evidence, Sight, Trace
+from grader.kinds.code.files import scratch_files
+from grader.kinds.code.questions import MB, Part, parts_of, presence
+from grader.sandbox.connection import Request
+from grader.sandbox.protocol import LIBRARIES, MAX_VALUE_BYTES, Export, Outcome, Replace, Setup, frame
+from grader.submissions.sources import Source
 from grader.submissions.work import Work
 
-# Imported by the fork server when graded code needs them. Only these names ever reach it.
-_PRELOADABLE = re.compile(
-    r"sklearn(\.(cluster|datasets|decomposition|ensemble|impute|linear_model|metrics|model_selection"
-    r"|naive_bayes|neighbors|pipeline|preprocessing|svm|tree))?\b"
-    r"|scipy(\.(cluster|linalg|optimize|sparse|spatial|special|stats))?\b"
-    r"|(matplotlib|altair|seaborn|statsmodels\.api|PIL|multiprocessing|concurrent)\b"
-)
-_PRELOADED_AS = {
-    "matplotlib": "matplotlib.pyplot",
-    "PIL": "PIL.Image",
-    "multiprocessing": "grader.sandbox.pools",
-    "concurrent": "grader.sandbox.pools",
-}
+
+class Substitution(NamedTuple):
+    """The reference's answer to a problem, to be put in after some of the student's statements."""
+
+    problem: str
+    after: int
+    pickled: bytes
 
 
-class Plan:
-    def __init__(self, work: Work, keys: list[Key]) -> None:
-        self.steps: list[Step] = []
-        self.statements: list[Statement] = []  # one for each step
-        self.preload: list[str] = []
-        self._work, self._keys = work, keys
-        self._cases = [case for key in keys for case in key.cases]
-        self._modules: set[str] = set()
+class Plan(NamedTuple):
+    program: Program
+    parts: list[tuple[int, Part]]  # for each look: the position of its sight, and what it asks
 
-    def add_module(self, label: str, source: Source, names: set[str]) -> None:
-        self._modules.add(label)
-        cpu_seconds, memory_mb = self._limits(source)
-        statements = needed(source.statements, names, lambda dotted: bool(self._work.helper(dotted)))
-        called = self._called_functions(statements)
-        for statement in statements:
-            for dotted in statement.facts.imports:
-                self._prepare_import(dotted, source)
-            try:
-                code = compile_statement(statement)
-            except (SyntaxError, RecursionError, MemoryError) as error:
-                message = getattr(error, "msg", "the code is nested too deeply")
-                source.broken.append(Broken(statement.where, statement.text, message))
-                continue
-            kept = (
-                tuple(statement.facts.binds & called) if isinstance(statement.node, ast.FunctionDef) else ()
+
+def observe(
+    work: Work,
+    sights: Sequence[Sight],
+    data: Mapping[str, bytes],
+    runner: Runner,
+    substitutions: Sequence[Substitution] = (),
+    may_skip: bool = False,
+) -> list[Evidence]:
+    """One for each sight. `may_skip` allows leaving out slow statements that no answer seems to need."""
+    found = [
+        Evidence(sight, [Outcome()] * len(sight.key.trials), [Trace()] * len(sight.key.trials))
+        for sight in sights
+    ]
+    for program, parts in plan(work, sights, data, substitutions, may_skip):
+        run = runner.run(program)
+        trace = _trace(program, run)
+        for (position, part), answers in zip(parts, run.answers, strict=True):
+            evidence = found[position]
+            evidence.is_whole &= answers is not None
+            if answers and not part.trials:
+                evidence.presence = answers[0], trace
+            for trial, outcome in zip(part.trials, answers or [], strict=False):
+                evidence.outcomes[trial], evidence.traces[trial] = outcome, trace
+    return found
+
+
+def export(work: Work, sight: Sight, data: Mapping[str, bytes], runner: Runner) -> bytes:
+    """The values of a problem's names in the reference, pickled. Empty if they cannot be."""
+    program = plan(work, [sight], data, (), may_skip=True, only_ordinary=True)[0].program
+    message = Export(tuple(sight.key.names))
+    request = Request(
+        frame(message), sight.key.cell_seconds, 2 * sight.key.cell_memory_mb * MB, MAX_VALUE_BYTES
+    )
+    program.looks = [Look(program.looks[0].after, [Question(message, request)])]
+    answers = runner.run(program).answers[0]
+    return answers[0].value if answers else b""
+
+
+def plan(
+    work: Work,
+    sights: Sequence[Sight],
+    data: Mapping[str, bytes],
+    substitutions: Sequence[Substitution],
+    may_skip: bool,
+    only_ordinary: bool = False,
+) -> list[Plan]:
+    """At a sight's own point, the answers to earlier problems are put in before the look."""
+    layouts = cache(lambda source, *limits: Layout(work, source, *limits))
+    plans: dict[tuple[object, ...], Plan] = {}
+    # The most generous limits go first, so that a statement that they stop is not tried again.
+    for position, (key, source, at) in sorted(enumerate(sights), key=lambda pair: -pair[1].key.cell_seconds):
+        layout = layouts(source, key.cell_seconds, key.cell_memory_mb * MB, key.before_each_cell)
+        earlier = work.ids[: work.ids.index(key.id)] if substitutions else []
+        before = sum(
+            each.after < at or (each.after == at and each.problem in earlier) for each in substitutions
+        )
+        for part in [presence(key)] if only_ordinary else parts_of(key):
+            libraries = tuple(
+                name for name in LIBRARIES if name in layout.libraries or name in part.libraries
             )
-            self.statements.append(statement)
-            self.steps.append(
-                Step(label, code, cpu_seconds, memory_mb, names=kept, inert=statement.facts.inert)
-            )
+            setup = Setup(libraries, tuple(sorted({*key.require, *key.forbid})))
+            setting = (layout, setup, part.is_secret, *sorted(part.data.items()))
+            if setting not in plans:
+                program = Program(_with(substitutions, layout), [], setup, cells=layout.cells)
+                program.files, program.data_names, program.files_digest = scratch_files(
+                    work, source, data, part.data
+                )
+                program.altered = bool(part.data or substitutions)
+                program.stateless = not program.altered and purity.is_stateless(layout.statements)
+                program.spare = _spare(program, layout, sights, source) if may_skip else None
+                plans[setting] = Plan(program, [])
+            program, parts = plans[setting]
+            program.looks.append(Look(layout.boundaries[at] + before, part.questions))
+            program.stateless &= part.is_stateless
+            parts.append((position, part))
+    return list(plans.values())
 
-    def _called_functions(self, statements: list[Statement]) -> set[str]:
-        """Those that graded code calls, and whose name is also used for something else."""
-        definitions = [s.facts for s in statements if isinstance(s.node, ast.FunctionDef)]
-        reused = {
-            name for s in statements if not isinstance(s.node, ast.FunctionDef) for name in s.facts.binds
-        }
-        return {
-            name
-            for name in reused & {name for facts in definitions for name in facts.binds}
-            if any((name,) in facts.called for facts in definitions)
-            or any(f"{name}(" in case.call for case in self._cases)
-        }
 
-    def _limits(self, source: Source) -> tuple[float, int]:
-        """The course's. A graded variable is computed at top level, so its own limit may raise that."""
-        variables = source.defined - source.functions
-        own = [case.cpu_seconds for case in self._cases if variables.intersection(case.names)]
-        cpu_seconds, memory_mb = self._keys[0].course_limits
-        return max([cpu_seconds, *own]), max([memory_mb, *(case.memory_mb for case in self._cases)])
+def _with(substitutions: Sequence[Substitution], layout: Layout) -> list[Step]:
+    steps = list(layout.steps)
+    for each in sorted(substitutions, key=lambda each: each.after)[::-1]:
+        request = Request(frame(Replace(each.pickled)), 60, layout.memory + 4 * len(each.pickled))
+        steps.insert(layout.boundaries[each.after], Step(request))
+    return steps
 
-    def _prepare_import(self, dotted: str, importer: Source) -> None:
-        if found := self._work.helper(dotted):
-            name, source = found
-            if f"{name}:{source.name}" not in self._modules and source is not importer:
-                self.add_module(f"{name}:{source.name}", source, self._asked_of(source))
-        elif library := _PRELOADABLE.match(dotted):
-            self.preload.append(_PRELOADED_AS.get(library[0], library[0]))
 
-    def _asked_of(self, helper: Source) -> set[str]:
-        """Every name that another file could be taking from `helper`."""
-        names: set[str] = set()
-        for source in self._work.sources:
-            every = [statement.facts for statement in source.statements] if source is not helper else []
-            star = any("*" in facts.binds for facts in every)
-            for facts in every:
-                names |= facts.attributes | {dotted.rpartition(".")[2] for dotted in facts.imports}
-                names |= {*facts.mentions, *(n for k in self._keys for n in k.names)} if star else set()
-                names |= helper.defined if "getattr" in facts.mentions else set()
-        return names
+def _spare(
+    program: Program, layout: Layout, sights: Sequence[Sight], source: Source
+) -> Callable[[], set[int]]:
+    @cache
+    def positions() -> set[int]:
+        keys = [sight.key for sight in sights if sight.source is source]
+        if not all(key.names for key in keys):  # it is graded on a file that it writes
+            return set()
+        spare = layout.spare({name for key in keys for name in key.names})
+        return {position for position, step in enumerate(program.steps) if step.statement in spare}
+
+    return positions
+
+
+def _trace(program: Program, run: Run) -> Trace:
+    steps = program.steps
+    return Trace(
+        {
+            each: outcome
+            for n, outcome in sorted(run.steps.items())
+            if (each := steps[n].statement) and n not in run.skipped
+        },
+        [each for n in sorted(run.skipped) if (each := steps[n].statement)],
+        run.cells,
+        run.disk_is_full,
+        not program.altered,
+    )

@@ -1,7 +1,6 @@
 """What the `problem.yaml` of a code problem may hold."""
 
-from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import Meta, field
 
@@ -9,7 +8,7 @@ from grader.compare.rules import Rules
 from grader.config import Limits
 from grader.kinds import base
 from grader.kinds.author_code import names_in
-from grader.kinds.code.key import Key
+from grader.kinds.code.key import Form
 from grader.specs import Section
 
 _YAML = """\
@@ -44,7 +43,11 @@ class Case(Section):
     raises: Annotated[str, Meta(description="The exception that the call must raise.")] = ""
     repeat: Annotated[int, Meta(ge=1, le=1000)] = 1
     hidden: bool = False
-    weight: Annotated[float, Meta(gt=0)] = 1
+    weight: Annotated[float, Meta(ge=0, description="Its share of the points. 0 makes a sanity check.")] = 1
+    stdin: Annotated[str, Meta(description="The lines that input() reads.")] = ""
+    data: Annotated[dict[str, str], Meta(description="For a data file's name, the file to use instead.")] = {}
+    test: Annotated[str, Meta(description="Python that judges `value`, in place of a comparison.")] = ""
+    hint: Annotated[str, Meta(description="Shown when the case fails.")] = ""
     compare: Rules | None = None
     limits: Limits = field(default_factory=Limits)
 
@@ -67,13 +70,19 @@ class Mistake(Section):
     code: Annotated[list[str], Meta(min_length=1)]
 
 
-class Spec(base.Spec, tag="code"):
-    call: Annotated[str, Meta(description="One expression, such as row_score(df).")] = ""
+class Problem(base.Spec):
+    call: Annotated[str, Meta(description="Such as row_score(df). The last line gives the value.")] = ""
     cases: list[Case] = []
     compare: Rules = field(default_factory=Rules)
     oracle: Oracle | None = None
     require: Annotated[list[str], Meta(description="Such as pandas.DataFrame.apply.")] = []
     forbid: Annotated[list[str], Meta(description="Such as sklearn.cluster.KMeans.")] = []
+    form: Annotated[list[Form], Meta(description="How the answer must be written.")] = []
+    test: Annotated[str, Meta(description="Python that judges `value`, in place of a comparison.")] = ""
+    all_or_nothing: Annotated[bool, Meta(description="The points are earned only if every case passes.")] = (
+        False
+    )
+    follow_through: Annotated[bool | None, Meta(description="In place of the course's setting.")] = None
     unchanged: Annotated[list[str], Meta(description="Inputs that the call must leave as they are.")] = []
     data: Annotated[list[str], Meta(description="Files that students' code may read.")] = []
     limits: Limits = field(default_factory=Limits)
@@ -103,13 +112,3 @@ class Spec(base.Spec, tag="code"):
 
     def data_files(self) -> list[str]:
         return self.data
-
-    def build(self, context: base.Context) -> Key:
-        from grader.kinds.code.building import build
-
-        return build(self, context)
-
-    def verify(self, key: Any, context: base.Context) -> Iterator[base.Remark]:
-        from grader.kinds.code.verifying import verify
-
-        return verify(self, key, context)

@@ -1,5 +1,8 @@
 """Which top-level statements the graded names need. In doubt, a statement is needed.
 
+This only saves time: a slow statement that is not needed is skipped, and any mark that is then lost is
+confirmed by a run that skips nothing.
+
 A statement is needed if it binds a needed name, or touches a needed name whose value can change. All
 that it touches or binds is then needed too, which covers aliases and changes in place. State that has
 no name gets one in angle brackets.
@@ -60,23 +63,6 @@ def needed(
             return statements
         if len(chosen) == before:
             return [statement for statement in statements if statement in chosen]
-
-
-def upstream(statements: list[Statement], names: Iterable[str]) -> list[Statement]:
-    """The statements that plainly make `names`. This explains a result, and never decides what runs."""
-    wanted, found = set(names), set()
-    while more := [
-        statement
-        for statement in statements
-        if statement not in found and not wanted.isdisjoint(statement.facts.binds | _edits(statement))
-    ]:
-        found.update(more)
-        wanted.update(*(statement.facts.mentions for statement in more))
-    return [statement for statement in statements if statement in found]
-
-
-def _edits(statement: Statement) -> set[str]:
-    return set() if statement.facts.inert else statement.facts.stored_into
 
 
 class _Module:

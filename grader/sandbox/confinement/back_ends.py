@@ -1,4 +1,4 @@
-"""The back ends that confine a child. `probe` proves that the chosen one holds."""
+"""The back ends that confine a child, and what each lets it read."""
 
 import ctypes
 import json
@@ -11,6 +11,8 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from grader.sandbox.protocol import Isolation
+
 _SYSTEM = (
     "/usr/lib /usr/lib64 /lib /lib64 /usr/local/lib /nix/store /usr/share/zoneinfo /usr/share/fonts"
     " /etc/ld.so.cache /etc/localtime /dev/urandom /sys/devices/system/cpu /proc/cpuinfo /proc/meminfo"
@@ -19,8 +21,14 @@ _SYSTEM = (
 )
 
 
+# Confines the process that calls it. Gives the descriptor on which its forks are approved, if it may fork.
+Enter = Callable[[], int | None]
+
+
 class BackEnd:
     """No confinement. Each subclass overrides `prepare`."""
+
+    name: Isolation = "none"
 
     def __init__(self, secrets: list[str]) -> None:
         # An installed wheel carries the example course, solutions included.
@@ -28,18 +36,13 @@ class BackEnd:
         example.append(Path(sysconfig.get_path("stdlib"), "site-packages", "grader", "example"))
         self.secrets = [path.resolve() for path in [*map(Path, secrets), *example] if path.exists()]
 
-    def prepare(self, scratch: str) -> Callable[[], str]:
-        """Build the rules once. The result confines the process that calls it, and names the back end."""
-
-        def enter() -> str:
-            die_with_parent()
-            return "none"
-
-        return enter
+    def prepare(self, scratch: str, shared: bool) -> Enter:
+        """Build the rules once. A `shared` child may only read its scratch folder."""
+        return die_with_parent
 
     def readable(self) -> Iterator[tuple[Path, bool]]:
         """Each path that a child may read, and whether that means all of it or only its listing."""
-        pending = {Path(root).resolve() for root in [*_python_folders(), *_SYSTEM.split()]}
+        pending = {Path(root).resolve() for root in [*_python_folders(), *_data_folders(), *_SYSTEM.split()]}
         while pending:
             path = pending.pop()
             if path in self.secrets or not path.exists():
@@ -53,6 +56,8 @@ class BackEnd:
 class Seatbelt(BackEnd):
     """macOS."""
 
+    name = "seatbelt"
+
     def profile(self, scratch: str) -> str:
         def rules(kind: str, paths: list[Path]) -> str:
             return " ".join(f"({kind} {json.dumps(str(path), ensure_ascii=False)})" for path in paths)
@@ -65,30 +70,17 @@ class Seatbelt(BackEnd):
             (allow file-read* {rules("literal", [Path("/"), *(p for p, whole in readable if not whole)])})
             (allow file-read* file-write* {rules("subpath", [Path(scratch).resolve(), Path(os.devnull)])})"""
 
-    def prepare(self, scratch: str) -> Callable[[], str]:
+    def prepare(self, scratch: str, shared: bool) -> Enter:
         profile = self.profile(scratch).encode()
 
-        def enter() -> str:
+        def enter() -> None:
             error = ctypes.c_char_p()
             library = ctypes.CDLL("/usr/lib/libSystem.dylib")
             if library.sandbox_init(profile, ctypes.c_uint64(0), ctypes.byref(error)):
                 raise OSError(f"sandbox_init: {error.value!r}")
             die_with_parent()
-            return "seatbelt"
 
         return enter
-
-
-def choose(secrets: list[str], trusted: bool) -> BackEnd:
-    """The strongest back end here. For one's own code, only one that is sure to work and changes nothing."""
-    if sys.platform == "linux":
-        from grader.sandbox import linux
-
-        if linux.Landlock.available():
-            return linux.Landlock(secrets)
-        if linux.OtherUser.available() and not trusted:
-            return linux.OtherUser(secrets)
-    return Seatbelt(secrets) if sys.platform == "darwin" and not trusted else BackEnd(secrets)
 
 
 def _python_folders() -> list[str]:
@@ -97,6 +89,13 @@ def _python_folders() -> list[str]:
     folders += [os.path.join(prefix, "lib") for prefix in (sys.base_prefix, sys.base_exec_prefix)]
     folders += os.environ["PYTHONPATH"].split(os.pathsep)  # set by the grader, to where its libraries are
     return list(filter(None, folders))
+
+
+def _data_folders() -> list[str]:
+    """Where packages install what is not code, such as templates. And the grader's own code."""
+    prefixes = (sys.prefix, sys.base_prefix)
+    folders = [os.path.join(prefix, name) for prefix in prefixes for name in ("share", "nltk_data")]
+    return [*folders, str(Path(__file__).parents[2])]
 
 
 if sys.platform == "linux":

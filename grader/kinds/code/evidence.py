@@ -1,0 +1,46 @@
+"""What running a student's code showed about one problem. This is all that judging reads of a run."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from grader.kinds.code.key import Key
+from grader.records import Line
+from grader.sandbox.protocol import Outcome
+from grader.submissions.sources import Cell, Source, Statement, line_in
+
+
+class Sight(NamedTuple):
+    """A problem, and the point in a file at which to look at its answer."""
+
+    key: Key
+    source: Source
+    at: int  # the number of the file's statements that have run
+
+
+@dataclass
+class Trace:
+    """What the top-level statements did in one run."""
+
+    statements: dict[Statement, Outcome] = field(default_factory=dict)  # those that ran, or were stopped
+    skipped: list[Statement] = field(default_factory=list)  # to save time
+    cells: dict[str, Cell] = field(default_factory=dict)
+    disk_is_full: bool = False
+    is_ordinary: bool = True  # the run had no other data and none of the reference's answers
+
+    def lines(self, outcome: Outcome) -> list[Line]:
+        frames = [(self.cells[file], line) for file, line in outcome.frames[-8:] if file in self.cells]
+        return [line for cell, number in frames if (line := line_in(cell, number))]
+
+    def failure(self, statement: Statement) -> Outcome | None:
+        outcome = self.statements.get(statement)
+        return outcome if outcome and outcome.status != "returned" else None
+
+
+@dataclass
+class Evidence:
+    sight: Sight
+    outcomes: list[Outcome]  # one for each of the key's trials
+    traces: list[Trace]  # of the run that gave each
+    is_whole: bool = True  # false if the submission's time ran out first
+    # In a kit, a problem may have no trial. This then says whether its names are there at all.
+    presence: tuple[Outcome, Trace] | None = None

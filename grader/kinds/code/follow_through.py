@@ -1,0 +1,175 @@
+"""Follow-through credit: an answer that is right once an earlier one is fixed keeps its marks.
+
+The student's code is run again with the reference's answers in place of their wrong ones. That run has
+seen the key, so all that is taken from it is which cases passed.
+"""
+
+import ast
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from grader.execution.program import Runner
+from grader.kinds.code import form
+from grader.kinds.code.evidence import Sight
+from grader.kinds.code.judging import Judged, judge
+from grader.kinds.code.key import Key
+from grader.kinds.code.planning import Substitution, export, observe
+from grader.kinds.code.solution import Solution
+from grader.records import CaseResult, Flag, ProblemResult, failures
+from grader.submissions.facts import is_placeholder
+from grader.submissions.sources import Statement
+from grader.submissions.work import Work
+from grader.text import digest
+
+_MOST_POINTS_OF_CHANGE = 5  # at which one answer is put in
+
+
+class _Retry(NamedTuple):
+    own: Judged
+    wrong: list[Judged]  # every earlier problem that is wrong or blank
+    used: list[str]  # those of them that its code uses
+
+
+def fingerprint(statement: Statement) -> str:
+    return digest(ast.dump(statement.node))[:12]
+
+
+def earlier_used(work: Work, sight: Sight, earlier: list[Key]) -> list[Key]:
+    """Those whose graded names this answer's code reads, directly or through other statements."""
+    key, source, at = sight
+    read = set(key.names).union(*(statement.facts.mentions for statement in source.makers(key.names, at)))
+    for helper in (each for each in work.sources if each is not source and each.name.endswith(".py")):
+        read = read.union(*(statement.facts.mentions for statement in helper.makers(read - source.defined)))
+    return [other for other in earlier if read.intersection(other.names)]
+
+
+def follow_through(
+    work: Work,
+    judged: list[Judged],
+    wanted: list[str],
+    data: Mapping[str, bytes],
+    runner: Runner,
+    reference_runner: Callable[[], Runner],
+) -> dict[str, ProblemResult]:
+    """The results that get better, by problem. `judged` is in the assignment's order."""
+    retries = [each for n in range(len(judged)) if (each := _retry(work, judged[n], judged[:n], wanted))]
+    better = {}
+    while retries:
+        # Problems are tried in one run if the answers that only later ones need come after their own looks.
+        last = retries[-1]
+        every = [
+            each
+            for wrong in last.wrong
+            for each in _substitutions(wrong, last.own.evidence.sight, data, reference_runner)
+        ]
+        together = [retry for retry in retries if retry is last or _fits(retry, last, every)]
+        retries = [retry for retry in retries if not any(retry is other for other in together)]
+        sights = [retry.own.evidence.sight for retry in together]
+        controls = [_control(retry, every) for retry in together]
+        looks = sights + [control for control in controls if control]
+        found = iter(judge(work, each) for each in observe(work, looks, data, runner, every, may_skip=False))
+        again = [next(found) for _ in together]
+        for retry, result, control in zip(together, again, controls, strict=True):
+            free = (next(found).share or 0) if control else 0
+            if (result.share or 0) > max(retry.own.share or 0, free):
+                better[result.result.id] = _credited(retry, result.result)
+    return better
+
+
+def _retry(work: Work, own: Judged, earlier: list[Judged], wanted: list[str]) -> _Retry | None:
+    sight = own.evidence.sight
+    if not (sight.key.uses_earlier and own.lost_marks and sight.key.id in wanted):
+        return None
+    wrong = [each for each in earlier if each.share is not None and failures(each.result)]
+    used = earlier_used(work, sight, [each.evidence.sight.key for each in wrong])
+    if not used or not _has_own_work(sight, earlier):
+        return None
+    return _Retry(own, wrong, [key.id for key in used])
+
+
+def _has_own_work(sight: Sight, earlier: list[Judged]) -> bool:
+    """Whether the student wrote something for this question, beyond the handout and their earlier answers."""
+    key, source, at = sight
+    own = set(source.makers(key.names, at))
+    for other in (each.evidence.sight for each in earlier):
+        own -= set(source.makers(other.key.names, other.at if other.source is source else None))
+    if own and all(
+        each.facts.imports and not each.facts.defines for each in own
+    ):  # it is in their own module
+        return not set(key.names) & source.defined
+    written = [
+        each for each in own if not (each.facts.imports and each.facts.inert and not each.facts.defines)
+    ]
+    return any(not is_placeholder(each.node) and fingerprint(each) not in key.handed_out for each in written)
+
+
+def _substitutions(
+    wrong: Judged, sight: Sight, data: Mapping[str, bytes], reference_runner: Callable[[], Runner]
+) -> list[Substitution]:
+    """Where the wrong answer's question ends or, if it is used before that, wherever it is set."""
+    key, source = wrong.evidence.sight.key, sight.source
+    end = wrong.evidence.sight.at if wrong.evidence.sight.source is source else source.place_of(key.id)
+    start = form.question_start(source, key.id, key.names, end)
+    points = [n + 1 for n in source.flow.changers(key.names) if start <= n < end][-_MOST_POINTS_OF_CHANGE:]
+    between = source.statements[points[-1] if points else start : end]
+    used_before = any(
+        each.facts.binds and source.flow.reached(each.facts.mentions) & {*key.names} for each in between
+    )
+    if key.id in source.places and not used_before:
+        points = []
+    elif not points:
+        points = [start]
+    pickled = _reference_answer(key, data, reference_runner)
+    return [Substitution(key.id, point, pickled) for point in dict.fromkeys([*points, end]) if pickled]
+
+
+def _reference_answer(key: Key, data: Mapping[str, bytes], reference_runner: Callable[[], Runner]) -> bytes:
+    if "answer" not in key.remembered and key.reference:
+        work, source = Solution(key.reference, key.id).as_work()
+        key.remembered["answer"] = export(
+            work, Sight(key, source, len(source.statements)), data, reference_runner()
+        )
+    return key.remembered.get("answer", b"")
+
+
+def _fits(retry: _Retry, last: _Retry, every: list[Substitution]) -> bool:
+    sight, own = retry.own.evidence.sight, {each.result.id for each in retry.wrong}
+    return sight.source is last.own.evidence.sight.source and all(
+        each.problem in own or each.after >= sight.at for each in every
+    )
+
+
+def _control(retry: _Retry, every: list[Substitution]) -> Sight | None:
+    """An answer that is put in may already hold this one, as a table holds its later columns.
+
+    What passes right after it is put in was not earned.
+    """
+    key, source, at = retry.own.evidence.sight
+    overlapping = {each.result.id for each in retry.wrong if {*each.evidence.sight.key.names} & {*key.names}}
+    points = [each.after for each in every if each.problem in overlapping and each.after <= at]
+    return Sight(key, source, max(points)) if points else None
+
+
+def _credited(retry: _Retry, again: ProblemResult) -> ProblemResult:
+    own, earlier = retry.own.result, " and ".join(f"`{id}`" for id in retry.used)
+    verb = "is" if len(retry.used) == 1 else "are"
+    cases = []
+    for before, after in zip(own.cases, again.cases, strict=True):
+        if after.status == "passed" and before.status != "passed":
+            before = CaseResult(before.name, "passed", before.hidden, f"right once {earlier} {verb} fixed")
+        elif after.status != "passed" and before.status == "passed":
+            before = CaseResult(before.name, "wrong", before.hidden, f"wrong once {earlier} {verb} fixed")
+        cases.append(replace(before, points=after.points, earned=after.earned))
+    flag = Flag("follow-through", f"{own.id}: marked with the reference's answer to {', '.join(retry.used)}.")
+    result = retry.own.evidence.sight.key.result(None, cases)
+    return replace(
+        again,
+        code=own.code,
+        status=result.status,
+        cases=cases,
+        signature=own.signature,
+        follows=retry.used,
+        flags=[*own.flags, flag],
+    )

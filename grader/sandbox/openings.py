@@ -1,0 +1,161 @@
+"""Running once the statements that many submissions open with, and forking each student from there.
+
+An opening's process has seen only files and code that all its students have, word for word. They can only
+read the folder that they share. One who writes a file, opens a pipe or sends a signal is ended by the
+kernel, and is run again alone.
+"""
+
+import contextlib
+import hashlib
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from grader.sandbox import scratch
+from grader.sandbox.connection import Connection, Died, Request, Stopped
+from grader.sandbox.meter import Lost
+from grader.sandbox.protocol import Outcome, Setup
+
+_MOST_KEPT = 48  # processes
+_WORTH_KEEPING = 0.01  # CPU seconds saved for each student
+_SHARE_OF_CLASS = 1 / 3  # code that this many have was handed out, and is not two friends' plot
+StartChild = Callable[[Setup], contextlib.AbstractContextManager[Connection] | None]
+
+
+class Start(NamedTuple):
+    """All that a child has been given before its first statement."""
+
+    setup: Setup
+    files: Mapping[str, bytes]
+    data_names: list[str]
+    most_memory: int
+    digest: bytes  # of all the above
+
+    def give_to(self, child: Connection) -> None:
+        scratch.fill(child.folder, self.files)
+        child.begin(self.data_names, self.most_memory)
+
+
+@dataclass
+class _Opening:
+    process: Connection
+    outcomes: list[Outcome]
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+@dataclass
+class _Family:
+    """The openings that grew from one start, by the digest of their statements."""
+
+    kept: dict[bytes, _Opening] = field(default_factory=dict)
+    refused: set[bytes] = field(default_factory=set)
+    stack: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    uses: int = 0
+    deaths: int = 0
+
+
+def digests(start: Start, requests: Sequence[Request]) -> list[bytes]:
+    """One for each length of opening, from none of the statements to all of them."""
+    hasher, found = hashlib.blake2b(start.digest, digest_size=16), []
+    for request in requests:
+        found.append(hasher.digest())
+        hasher.update(request.message + repr(request[1:]).encode())
+    return [*found, hasher.digest()]
+
+
+class Openings:
+    def __init__(self, start_child: StartChild) -> None:
+        self.students = 0  # that have been run so far
+        self._start_child = start_child
+        self._families: dict[bytes, _Family] = {}
+        self._seen: Counter[bytes] = Counter()
+        self._seconds: dict[bytes, float] = {}
+
+    def close(self) -> None:
+        for family in list(self._families.values()):
+            family.stack.close()
+
+    def record(self, names: Sequence[bytes], outcomes: Sequence[Outcome], counted: set[bytes]) -> None:
+        """Note that a submission ran these statements, and what they cost. It counts once for each."""
+        seconds = 0.0
+        for name, outcome in zip(names, [Outcome(), *outcomes], strict=False):
+            seconds += outcome.seconds
+            self._seconds[name] = min(seconds, self._seconds.get(name, seconds))
+            self._seen[name] += name not in counted
+            counted.add(name)
+
+    @contextlib.contextmanager
+    def child(
+        self, start: Start, requests: Sequence[Request], names: list[bytes], by_staff: bool
+    ) -> Iterator[tuple[Connection, list[Outcome]] | None]:
+        """A process that has run some of `requests`, with their outcomes, if sharing is worth it here."""
+        family = self._families.setdefault(names[0], _Family()) if self._seen[names[0]] else None
+        found = None
+        if family and family.deaths <= 3 + family.uses / 3:
+            try:
+                with family.lock:
+                    opening = self._best(family, start, requests, names, by_staff)
+                found = opening and (self._fork(opening), opening.outcomes)
+            except (Died, Lost):  # it may have made a process that we do not know of, so all of them go
+                family.deaths = 1 << 30
+                family.stack.close()
+        if not (family and found):
+            yield None
+            return
+        family.uses += 1
+        try:
+            yield found
+        except Died:
+            family.deaths += 1
+            raise
+        finally:
+            found[0].close()
+
+    def _best(
+        self, family: _Family, start: Start, requests: Sequence[Request], names: list[bytes], by_staff: bool
+    ) -> _Opening | None:
+        has_room = sum(len(each.kept) for each in list(self._families.values())) < _MOST_KEPT
+        if not family.kept:
+            enough = self._seen[names[0]] >= (1 if by_staff else 2)
+            if not (has_room and enough and (starting := self._start_child(start.setup))):
+                return None
+            first = family.stack.enter_context(starting)
+            start.give_to(first)
+            family.kept[names[0]] = _Opening(first, [])
+        have = max(length for length, name in enumerate(names) if name in family.kept)
+        least = 1 if by_staff else max(2, self.students * _SHARE_OF_CLASS)
+        want = have
+        while (
+            names[want + 1 :]
+            and self._seen[names[want + 1]] >= least
+            and names[want + 1] not in family.refused
+        ):
+            want += 1
+        parent = family.kept[names[have]]
+        if not has_room or self._seconds[names[want]] - self._seconds[names[have]] < _WORTH_KEEPING:
+            return parent
+        opening = _Opening(self._fork(parent), list(parent.outcomes))
+        family.stack.callback(opening.process.close)
+        with contextlib.suppress(Died, Stopped):
+            for outcome in opening.process.exchange(requests[have:want]):
+                if outcome.status not in ("returned", "raised"):
+                    break
+                opening.outcomes.append(outcome)
+        if len(opening.outcomes) == want and opening.process.is_alone():
+            family.kept[names[want]] = opening
+            return opening
+        family.refused.add(names[min(len(opening.outcomes) + 1, want)])
+        opening.process.close()
+        return parent
+
+    def _fork(self, opening: _Opening) -> Connection:
+        """Afterwards neither process may hold the other's channel, or it could hear a classmate's inputs."""
+        with opening.lock:
+            copy = opening.process.fork()
+            if not (copy and copy.is_alone() and opening.process.is_alone()):
+                raise Died
+            opening.process.copies.remove(copy)
+        return copy
