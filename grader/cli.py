@@ -16,6 +16,7 @@ COMMANDS = {
     "show": "Print one student's feedback.",
     "export": "Fill in the LMS's gradebook, and pack the feedback.",
     "init": "Write the example course, or an empty one.",
+    "import": "Convert an Otter or nbgrader notebook into a course.",
     "new": "Start a problem.",
     "verify": "Test the problems themselves.",
     "release": "Write the student kit.",

@@ -1,0 +1,191 @@
+"""Going down the solved notebook, and turning each question's tests into cases at their place."""
+
+import ast
+import re
+import resource
+import sys
+from dataclasses import dataclass, field
+
+from grader.assignment.importers import autotests, doctests
+from grader.assignment.importers.cases import CaseWriter
+from grader.assignment.importers.forms import Case, How, Scope
+from grader.assignment.importers.idioms import expression
+from grader.assignment.importers.kernel import Kernel, described
+from grader.assignment.importers.names import Names, mentions, needed_from
+from grader.assignment.importers.original import Line, Original, Question, Test
+from grader.assignment.importers.steps import Role, Step, steps_of
+from grader.assignment.notebook.cells import Cell, write_cells
+from grader.assignment.notebook.markers import blank_code
+from grader.submissions.facts import study
+from grader.submissions.sources import read_source
+from grader.text import number
+
+PARTIAL_CREDIT = "partial_credit"  # the name of a function in compare.py
+
+
+@dataclass
+class Problem:
+    id: str
+    points: float
+    cases: list[Case]  # with none, staff mark it
+    all_or_nothing: bool
+    rubric: str
+    notes: list[str]
+    is_given: bool = False  # the blank handout earns some of its points
+
+
+@dataclass
+class Converted:
+    parts: list[Cell | Problem] = field(default_factory=list)
+    failing_cells: dict[int, str] = field(default_factory=dict)  # by their numbers in the source
+    missing_modules: set[str] = field(default_factory=set)
+    slowest: float = 0  # seconds, of any cell or test
+    megabytes: float = 0
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [part for part in self.parts if isinstance(part, Problem)]
+
+
+class Converter:
+    """Runs the notebook, so it needs a process of its own, in a copy of the notebook's files."""
+
+    def __init__(self, original: Original) -> None:
+        self.original, self.converted = original, Converted()
+        self.kernel = Kernel(original.before_each_cell)
+        self.names = Names()
+        self.answers: list[str] = []  # the names that the latest solution sets
+        self.test_imports: set[str] = set()
+        self.left_by_tests: list[Step] = []  # definitions, and hidden setup, that later tests may use
+
+    def convert(self) -> Converted:
+        for position, part in enumerate(self.original.parts):
+            if isinstance(part, Cell):
+                self._add_cell(part)
+            else:
+                self._add_question(part, self.original.parts[position + 1 :])
+        self.converted.slowest = self.kernel.slowest
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        self.converted.megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+        return self.converted
+
+    def _add_cell(self, cell: Cell) -> None:
+        self.converted.parts.append(cell)
+        if cell.kind != "code":
+            return
+        nodes = _statements(cell)
+        self.names = self.names.after(nodes)
+        bound = {name for node in nodes for name in study(node).binds}
+        self.left_by_tests = [step for step in self.left_by_tests if not study(step.node).binds & bound]
+        if blank_code(cell.text).solution:
+            self.answers = sorted(bound & self.names.bound) or self.answers
+        if self.original.tests_are_cells:  # the cases no longer need nose, which new Pythons cannot run
+            cell.text = re.sub(r"(?m)^(from nose\b.* import [\w, *]+|import nose[\w.]*)$\n?", "", cell.text)
+        errors = self.kernel.run(cell)
+        self.converted.missing_modules |= {e.name for e in errors if isinstance(e, ModuleNotFoundError) and e.name}
+        if errors:
+            self.converted.failing_cells[cell.number] = described(errors[0])
+            cell.metadata["tags"] = sorted({*cell.metadata.get("tags", []), "raises-exception"})
+
+    def _add_question(self, question: Question, later: list[Cell | Question]) -> None:
+        # A question with one test can be cut into several cases, provided that all of them must pass.
+        is_whole = question.all_or_nothing or len(question.tests) == 1
+        problem = Problem(question.id, question.points, [], is_whole, question.rubric, question.notes)
+        self.converted.parts.append(problem)
+        for test in question.tests:
+            cases = self._cases(test, problem, later)
+            for case in cases:
+                case.hint, case.weight = test.hint or case.hint, 1 if is_whole else test.weight
+            problem.cases += cases
+        if question.tests and not problem.cases:
+            problem.notes.append("its tests use nothing that students write, so staff mark it")
+        problem.notes[:] = dict.fromkeys(problem.notes)
+
+    def _cases(self, test: Test, problem: Problem, later: list[Cell | Question]) -> list[Case]:
+        lines = self._with_what_tests_left(test.lines)
+        if self.original.autotests:
+            setup = "\n".join(self.names.imports_for(self.test_imports, given=()))
+            lines = autotests.expanded(lines, self.original.autotests, self.kernel, setup)
+        nodes = [line.node for line in lines]
+        imports = [node for node in nodes if isinstance(node, (ast.Import, ast.ImportFrom))]
+        imported = {name for node in imports for name in study(node).binds}
+        scope = Scope(self.names.after(nodes), self.test_imports | imported)
+        if test.is_doctest:
+            if printed := doctests.printed_case(lines, self.kernel, scope):
+                return [printed]
+            lines = doctests.as_asserts(lines, self.kernel, scope, problem.notes)
+        steps = steps_of(lines, scope.names)
+        cases = self._partial_credit(steps, scope, problem) or self._checks(steps, scope, problem, test)
+        if self.original.tests_are_cells:
+            self.names, self.test_imports = self.names.after(imports), scope.own_imports
+            self._keep_for_later(steps_of(test.lines, scope.names), scope, later, problem)
+        return cases
+
+    def _checks(self, steps: list[Step], scope: Scope, problem: Problem, test: Test) -> list[Case]:
+        writer, is_hidden = CaseWriter(self.kernel, scope), any(line.hidden for line in test.lines)
+        kept = [step for step in steps if not self._always_holds(step, scope)]
+        if len(kept) < len(steps):
+            problem.notes.append("a check that no answer can fail is left out")
+        if all(scope.names.is_fixed(step.node) and step.role is Role.SETUP for step in kept):
+            if not self.answers:
+                return []
+            problem.notes.append(f"a test checks nothing, so it passes once `{self.answers[-1]}` is set")
+            return [Case(How.BESIDE, f"{self.answers[-1]} is not ...", expect="True", hidden=is_hidden)]
+        return writer.several_cases(kept) if problem.all_or_nothing else [writer.one_case(kept)]
+
+    def _always_holds(self, step: Step, scope: Scope) -> bool:
+        is_fixed = step.role is Role.CONDITION and scope.names.is_fixed(step.node)
+        return is_fixed and not self.kernel.ask(scope.code([step.node])).error
+
+    def _partial_credit(self, steps: list[Step], scope: Scope, problem: Problem) -> list[Case]:
+        """In nbgrader, a test cell that ends with a number earns that many points."""
+        if not (self.original.tests_are_cells and steps and isinstance(steps[-1].node, ast.Expr)):
+            return []
+        code = scope.code([step.node for step in steps])
+        shown = self.kernel.ask(code).shown
+        if shown in ("True", "False"):
+            problem.notes.append("its last line has no `assert`, so nbgrader passes it even if it is false")
+        if not re.fullmatch(r"\d+\.?\d*(e-\d+)?", shown):
+            return []
+        share = expression("A / B", A=steps[-1].node.value, B=ast.Constant(problem.points or 1))
+        code = scope.code([*(step.node for step in steps[:-1]), ast.Expr(share)])
+        case = Case(How.BESIDE, code, compare={"function": PARTIAL_CREDIT})
+        case.hidden, problem.all_or_nothing = any(step.hidden for step in steps), False
+        problem.notes.append("its test ends with the number of points earned, which compare.py reads")
+        if float(shown) < problem.points:
+            case.failure = f"it earns {shown} of {number(problem.points)}"
+        return [case]
+
+    def _with_what_tests_left(self, lines: list[Line]) -> list[Line]:
+        is_hidden = all(line.hidden for line in lines)
+        for step in reversed(self.left_by_tests):
+            nodes = [line.node for line in lines]
+            words = {word for node in nodes for word in re.findall(r"\w+", autotests.snippets_in(node))}
+            if study(step.node).binds & (needed_from(nodes) | words):
+                lines = [Line(step.node, step.hidden or is_hidden), *lines]
+        return lines
+
+    def _keep_for_later(self, steps: list[Step], scope: Scope, later: list[Cell | Question], problem: Problem) -> None:
+        """What an nbgrader test cell sets stays set, and later cells may rely on it."""
+        setup = [step for step in steps if step.role is Role.SETUP and not autotests.snippets_in(step.node)]
+        bound = {name for step in setup for name in study(step.node).binds}
+        self.left_by_tests = [step for step in self.left_by_tests if not study(step.node).binds & bound]
+        self.left_by_tests += [s for s in setup if s.hidden or isinstance(s.node, ast.FunctionDef)]
+        wanted = needed_from(node for part in later for node in _statements(part))
+        in_cells = wanted & {name for part in later if isinstance(part, Cell) for node in _statements(part) for name in mentions(node)}
+        for name in sorted(in_cells & {n for step in setup if step.hidden for n in study(step.node).binds}):
+            problem.notes.append(f"its hidden lines set `{name}`, which later cells no longer see")
+        visible = [step.node for step in setup if not step.hidden]
+        functions = {name for name, value in self.kernel.names.items() if callable(value)}
+        functions |= {node.name for node in visible if isinstance(node, ast.FunctionDef)} - in_cells
+        touched = {name for node in visible for name in study(node).binds | mentions(node)}
+        matters = (touched - functions - scope.names.imported.keys()) & wanted & scope.names.bound
+        imports = scope.names.imports_for(in_cells & scope.own_imports - self.kernel.names.keys(), given=())
+        if code := "\n".join([*imports, *([scope.code(visible)] if matters else [])]):
+            self._add_cell(Cell("code", f"# Run this cell too: later cells use what it sets.\n{code}"))
+
+
+def _statements(part: Cell | Question) -> list[ast.stmt]:
+    if isinstance(part, Question):
+        return [line.node for test in part.tests for line in test.lines]
+    return [statement.node for statement in read_source("cell.ipynb", write_cells([part])).statements]

@@ -1,0 +1,140 @@
+"""The forms that a run of a test's steps can take as one case, from the most preferred to the last resort."""
+
+import ast
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from grader.assignment.importers.idioms import expression
+from grader.assignment.importers.names import Names, mentions, needed_from
+from grader.assignment.importers.splitting import Split, as_equality, asks_a_question
+from grader.assignment.importers.steps import Role, Step
+
+ENDS_WELL = "assert True  # the case passes if nothing above raises"
+
+
+class How(Enum):
+    """How a case is judged. The values head the columns of the closing table."""
+
+    COMPARED = "compared"  # the value, the printed text or the exception is compared with the answer
+    CONDITION = "by condition"  # the test's own condition is run on the value, in the grader's process
+    BESIDE = "beside student"  # the student's process decides
+
+
+@dataclass
+class Case:
+    how: How
+    call: str
+    expect: str = ""
+    test: str = ""
+    raises: str = ""
+    compare: str | dict[str, str] = ""
+    hidden: bool = False
+    hint: str = ""
+    weight: float = 1
+    name: str = ""
+    failure: str = ""  # why the solved notebook does not pass it
+
+
+@dataclass
+class Scope:
+    names: Names  # as the test sees them
+    own_imports: set[str]  # names that tests import, which the notebook may lack
+
+    def code(self, nodes: list[ast.stmt]) -> str:
+        """The statements, after the imports that they need."""
+        imports = self.names.imports_for(needed_from(nodes) & self.own_imports, given=())
+        return "\n".join([*imports, *(ast.unparse(ast.fix_missing_locations(node)) for node in nodes)])
+
+
+def split_forms(steps: list[Step], scope: Scope) -> Iterator[Case]:
+    """Those in which the grader's process judges."""
+    checks = [step for step in steps if step.role is not Role.SETUP]
+    if not checks or steps[-1].role is Role.SETUP:
+        return
+    if all(step.role is Role.CONDITION for step in checks):
+        yield from _compared(steps, scope)
+        yield _by_condition(steps, scope)
+    match checks:
+        case [Step(Role.RAISES, ast.Try(body, [ast.ExceptHandler(ast.Name(exception))]))]:
+            yield Case(How.COMPARED, scope.code([*(s.node for s in steps[:-1]), *body]), raises=exception)
+
+
+def _compared(steps: list[Step], scope: Scope) -> Iterator[Case]:
+    values: list[ast.expr] = []
+    answers, setups = [], []
+    for step in steps:
+        if step.role is Role.SETUP:
+            setups.append((len(values), step.node))
+        elif isinstance(step.node, ast.Assert) and (sides := as_equality(step.node.test, scope.names)):
+            values.append(sides[0])
+            answers.append(sides[1])
+        else:
+            return
+    answer = _together(answers)
+    expect = "\n".join([*scope.names.imports_for(mentions(answer), given=("np", "pd")), ast.unparse(answer)])
+    yield Case(_how(How.COMPARED, values, scope), _call(setups, values, scope), expect=expect)
+
+
+def _by_condition(steps: list[Step], scope: Scope) -> Case:
+    split, setups = Split(scope.names), []
+    lines: list[ast.stmt] = []
+    for step in steps:
+        line = copy.copy(step.node)
+        match line:
+            case _ if step.role is Role.SETUP:
+                setups.append((len(split.values), line))
+                split.something_ran()
+                continue
+            case ast.Assert(condition):
+                line.test = split.judgement(condition)
+            case ast.Expr(assertion):
+                line.value = split.judgement(assertion)
+                line = ast.Assert(expression("A is None", A=line.value)) if step is steps[-1] else line
+        lines.append(line)
+    match lines:
+        case [ast.Assert(condition)]:
+            lines = [ast.Expr(condition)]
+    imports = scope.names.imports_for({name for line in lines for name in mentions(line)})
+    test = "\n".join([*imports, *map(ast.unparse, lines)])
+    return Case(_how(How.CONDITION, split.values, scope), _call(setups, split.values, scope), test=test)
+
+
+def _how(otherwise: How, values: list[ast.expr], scope: Scope) -> How:
+    return How.BESIDE if any(asks_a_question(value, scope.names) for value in values) else otherwise
+
+
+def _together(nodes: list[ast.expr]) -> ast.expr:
+    return nodes[0] if len(nodes) == 1 else ast.Tuple(nodes, ast.Load())
+
+
+def _call(setups: list[tuple[int, ast.stmt]], values: list[ast.expr], scope: Scope) -> str:
+    """Each setup comes with the number of values that the test takes before it."""
+    nodes: list[ast.stmt] = []
+    values, taken = list(values), 0
+    for before, setup in setups:
+        for position in range(taken, before):
+            nodes.append(ast.Assign([ast.Name(f"seen_{position}", ast.Store())], values[position]))
+            values[position] = ast.Name(f"seen_{position}", ast.Load())
+        nodes.append(setup)
+        taken = before
+    return scope.code([*nodes, ast.Expr(_together(values))])
+
+
+def whole_form(steps: list[Step], scope: Scope) -> Case:
+    """The test as it was written."""
+    code = scope.code([step.node for step in steps])
+    return Case(How.BESIDE, code if isinstance(steps[-1].node, ast.Assert) else f"{code}\n{ENDS_WELL}")
+
+
+def in_notebook_form(steps: list[Step], scope: Scope, answers: list[str]) -> Case:
+    """For a test that replaces or deletes a name that the student's functions read.
+
+    A call has a scope of its own, so such a test is run in the notebook's.
+    """
+    code = scope.code([step.node for step in steps])
+    quoted = repr(code) if "'''" in code else f"r'''\n{code}\n'''"
+    exist = " and ".join(f"{name} is not ..." for name in answers) or "True"
+    call = f"import __main__\nassert {exist}\nexec({quoted}, vars(__main__))\n{ENDS_WELL}"
+    return Case(How.BESIDE, call)

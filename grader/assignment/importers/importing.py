@@ -1,0 +1,101 @@
+"""From a source's path to everything that the new course holds. Nothing is written here."""
+
+import multiprocessing
+import os
+import re
+import sys
+import tempfile
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.assignment.importers import nbgrader, otter
+from grader.assignment.importers.converting import Converted, Converter
+from grader.assignment.importers.files import files_for, move_paths_inside
+from grader.assignment.importers.original import Original, Question, read_saved
+from grader.assignment.loading import RESERVED_IDS
+from grader.errors import UsageError
+from grader.text import plural, write_files
+
+_OUR_FILES = ("config.yaml", "compare.py")
+
+
+@dataclass
+class Imported:
+    original: Original
+    converted: Converted
+    data: dict[str, bytes]
+
+
+def import_source(path: Path) -> Imported:
+    original = _read(path)
+    _settle_ids([part for part in original.parts if isinstance(part, Question)])
+    files = files_for(original)
+    for name in files.contents.keys() & _OUR_FILES:
+        raise UsageError(f"{path} uses a file named {name}, which a course needs for itself. Rename it.")
+    move_paths_inside(original, files.outside)
+    original.notes += [f"{old} is now {new}, inside the course" for old, new in files.outside.items()]
+    original.notes += [f"{name} is listed in the source, but was not found" for name in files.missing]
+    if secret := [name for name in original.secret_files if name not in files.missing]:
+        original.notes.append(
+            f"Otter kept {plural(len(secret), 'file')} from students ({', '.join(secret)}); "
+            "here a file is handed out if a cell or a visible case reads it"
+        )
+    converted = _convert_apart(original, files.contents)
+    for problem in converted.problems:
+        for position, case in enumerate(problem.cases, 1):
+            case.name = f"test {position}"
+    return Imported(original, converted, files.contents)
+
+
+def _read(path: Path) -> Original:
+    saved = read_saved(path)
+    for tool in (otter, nbgrader):
+        if tool.recognises(saved):
+            return tool.read(saved)
+    raise UsageError(
+        f"{path} has neither Otter's questions nor nbgrader's graded cells. Name the solved notebook "
+        "that `otter assign` or `nbgrader generate_assignment` reads."
+    )
+
+
+def _settle_ids(questions: list[Question]) -> None:
+    """An id stays as it is wherever it can, since the old handouts have it."""
+    taken = set(RESERVED_IDS)
+    for question in questions:
+        id = stem = re.sub(r"[^\w.-]+", "_", question.id).lstrip("_.-") or "question"
+        copies = 1
+        while id.lower() in taken:
+            copies += 1
+            id = f"{stem}_{copies}"
+        taken.add(id.lower())
+        if id != question.id:
+            question.notes.append(f"it was `{question.id}`, which is taken or cannot be an id here")
+            question.id = id
+
+
+def _convert_apart(original: Original, data: dict[str, bytes]) -> Converted:
+    """The notebook runs in another process and another folder, where it changes none of the author's files."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        write_files(Path(folder), data)
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+            try:
+                return pool.submit(_convert_in, folder, original).result()
+            except BrokenProcessPool:
+                raise UsageError(
+                    f"{original.path} ended Python when it was run. "
+                    "Use Restart and Run All in Jupyter to see which cell does it."
+                ) from None
+
+
+def _convert_in(folder: str, original: Original) -> Converted:
+    os.chdir(folder)
+    sys.path.insert(0, folder)
+    os.environ["MPLBACKEND"] = "Agg"
+    warnings.simplefilter("ignore")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in range(3):
+        os.dup2(nowhere, stream)
+    return Converter(original).convert()
