@@ -17,7 +17,9 @@ from grader.text import number, plural, write_files
 
 
 @click.command()
-@click.argument("source", metavar="SOURCE.ipynb", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument(
+    "source", metavar="SOURCE.ipynb", type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def command(source: Path, folder: Path) -> None:
     """Convert an Otter or nbgrader source into a course. This runs the source, in a copy of its files."""
@@ -95,10 +97,14 @@ def _faults(imported: Imported, proof: Proof) -> list[str]:
     faults = [f"{problem.id}, {failure}" for problem in problems for failure in _failures(problem)]
     if faults:
         faults = [f"The source fails its own test. {fault}" for fault in faults]
-        faults += [f"Install {name}, which it imports." for name in sorted(imported.converted.missing_modules)]
+        faults += [
+            f"Install {name}, which it imports." for name in sorted(imported.converted.missing_modules)
+        ]
     for result in proof.solved:
         if result.earned != result.points:
-            why = next((f"{case.name}: {case.summary}" for case in result.cases if case.status != "passed"), "")
+            why = next(
+                (f"{case.name}: {case.summary}" for case in result.cases if case.status != "passed"), ""
+            )
             faults.append(f"The source loses points on {result.id}, {why}")
     faults += [f"An empty notebook earns points on {result.id}." for result in proof.empty if result.earned]
     return faults + proof.marker_faults

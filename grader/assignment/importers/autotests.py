@@ -60,7 +60,9 @@ def expanded(lines: list[Line], templates: dict[str, Any], kernel: Kernel, setup
     return done
 
 
-def _asserts(snippet: str, salt: str | None, templates: dict[str, Any], kernel: Kernel, before: str) -> Iterator[str]:
+def _asserts(
+    snippet: str, salt: str | None, templates: dict[str, Any], kernel: Kernel, before: str
+) -> Iterator[str]:
     def shown(template: str, snippet: str) -> str:
         return kernel.ask(f"{before}\n{_filled(template, snippet=snippet)}", in_notebook=True).shown
 

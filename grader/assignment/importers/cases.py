@@ -11,7 +11,7 @@ import pandas as pd
 
 from grader import wire
 from grader.assignment.importers import forms
-from grader.assignment.importers.forms import Case, Scope
+from grader.assignment.importers.forms import Case, How, Scope
 from grader.assignment.importers.idioms import substituted
 from grader.assignment.importers.kernel import Answer, Kernel, described, evaluate
 from grader.assignment.importers.names import mentions, needed_from
@@ -35,7 +35,7 @@ class CaseWriter:
     def several_cases(self, steps: list[Step]) -> list[Case]:
         """For a test whose cases must all pass. Small cases tell a student more than one large one."""
         groups = self._groups(self._with_answers_in_place(steps))
-        cases = [self._best(group, group) for group in groups]
+        cases = [case for group in groups for case in self._cases_of(group)]
         if not any(case.failure for case in cases):
             return cases
         # The parts depend on each other in some way that is not in their names.
@@ -44,8 +44,21 @@ class CaseWriter:
         whole = [self.one_case(part) for part in ([visible, steps] if has_both else [steps])]
         return whole if not any(case.failure for case in whole) else cases
 
+    def _cases_of(self, group: list[Step]) -> list[Case]:
+        """One check that cannot be split does not take the others with it."""
+        together = self._best(group, group)
+        start = max((n + 1 for n, step in enumerate(group) if step.role is not Role.CONDITION), default=0)
+        parts = [[*group[:start], check] for check in group[start:]]
+        if together.how is not How.BESIDE or len(parts) < 2:
+            return [together]
+        apart = [self._best(part, part) for part in parts]
+        is_better = any(case.how is not How.BESIDE for case in apart) and not any(c.failure for c in apart)
+        return apart if is_better else [together]
+
     def _best(self, steps: list[Step], as_written: list[Step]) -> Case:
-        deleted = {name for step in steps if isinstance(step.node, ast.Delete) for name in mentions(step.node)}
+        deleted = {
+            name for step in steps if isinstance(step.node, ast.Delete) for name in mentions(step.node)
+        }
         answers = sorted(needed_from(step.node for step in steps) & self.scope.names.bound - deleted)
         whole = forms.whole_form(as_written, self.scope)
         candidates = [*forms.split_forms(steps, self.scope), whole]
@@ -56,10 +69,12 @@ class CaseWriter:
                 whole.failure = failure
         else:
             case = whole
-        if len(case.expect) > _LONGEST_EXPECT or "\n" in case.expect:
+        if len(case.expect) > _LONGEST_EXPECT or case.expect.startswith(("import ", "from ")):
             case.expect = ""
-        hints = dict.fromkeys(step.hint for step in steps if step.hint)
-        return replace(case, hidden=any(step.hidden for step in steps), hint=" ".join(hints))
+        hints = forms.hints_of(steps)
+        return replace(
+            case, hidden=any(step.hidden for step in steps), hint=hints[0] if len(hints) == 1 else ""
+        )
 
     def _failure(self, case: Case) -> str:
         answer = self.kernel.ask(case.call)
@@ -79,21 +94,25 @@ class CaseWriter:
             match steps[position].node:
                 case ast.Assign([ast.Name(name)], answer) if self.scope.names.is_fixed(answer):
                     rest = steps[position + 1 :]
-                    end = next((n for n, step in enumerate(rest) if name in study(step.node).binds), len(rest))
+                    end = next(
+                        (n for n, step in enumerate(rest) if name in study(step.node).binds), len(rest)
+                    )
                     users = [step for step in rest[: end + 1] if name in mentions(step.node)]
-                    if users and all(self._only_judges_with(name, answer, step) for step in users):
-                        rest[:end] = [replace(s, node=substituted(s.node, {name: answer})) for s in rest[:end]]
+                    if users and all(self._only_judges_with(name, step) for step in users):
+                        rest[:end] = [
+                            replace(s, node=substituted(s.node, {name: answer})) for s in rest[:end]
+                        ]
                         is_hidden = steps[position].hidden
                         steps[position:] = [replace(s, hidden=s.hidden or is_hidden) for s in rest[:end]]
                         steps += rest[end:]
         return steps
 
-    def _only_judges_with(self, name: str, answer: ast.expr, step: Step) -> bool:
+    def _only_judges_with(self, name: str, step: Step) -> bool:
         if step.role is not Role.CONDITION:
             return False
-        names = replace(self.scope.names, imported=self.scope.names.imported | {name: "math.constant"})
+        names = replace(self.scope.names, imported=self.scope.names.imported | {name: "math"})  # as if fixed
         split = Split(names)
-        split.judgement(step.node.test if isinstance(step.node, ast.Assert) else step.node.value)  # type: ignore[attr-defined]
+        split.judgement(step.condition)
         # With no value at all, the name is an input that the student's code may have changed.
         return bool(split.values) and not any(name in mentions(value) for value in split.values)
 
@@ -138,6 +157,11 @@ def _with_needed(earlier: list[Step], steps: list[Step]) -> list[Step]:
     return steps
 
 
+def _is_one_number_repeated(answer: Any) -> bool:
+    cells = np.array(answer, dtype=object).ravel()
+    return not np.isscalar(answer) and len({repr(cell) for cell in cells}) <= 1
+
+
 def _passes(case: Case, answer: Answer) -> bool:
     if not answer.data:
         return False
@@ -146,6 +170,9 @@ def _passes(case: Case, answer: Answer) -> bool:
     if case.test:
         return bool(evaluate(case.test, names, otherwise=True))
     expected = evaluate(case.expect, names)
+    parts = [expected, *expected] if isinstance(expected, tuple) else [expected]
+    if case.broadcasts and any(map(_is_one_number_repeated, parts)):
+        return False
     # `==` on arrays broadcasts, so it is no plain comparison unless both sides have one shape.
     both_ways = [(value, expected), (expected, value)]
     return all(compare(a, b, Criteria(Rules())) is None for a, b in both_ways)

@@ -82,7 +82,9 @@ class Converter:
         if self.original.tests_are_cells:  # the cases no longer need nose, which new Pythons cannot run
             cell.text = re.sub(r"(?m)^(from nose\b.* import [\w, *]+|import nose[\w.]*)$\n?", "", cell.text)
         errors = self.kernel.run(cell)
-        self.converted.missing_modules |= {e.name for e in errors if isinstance(e, ModuleNotFoundError) and e.name}
+        self.converted.missing_modules |= {
+            e.name for e in errors if isinstance(e, ModuleNotFoundError) and e.name
+        }
         if errors:
             self.converted.failing_cells[cell.number] = described(errors[0])
             cell.metadata["tags"] = sorted({*cell.metadata.get("tags", []), "raises-exception"})
@@ -102,7 +104,7 @@ class Converter:
         problem.notes[:] = dict.fromkeys(problem.notes)
 
     def _cases(self, test: Test, problem: Problem, later: list[Cell | Question]) -> list[Case]:
-        lines = self._with_what_tests_left(test.lines)
+        lines = self._with_what_tests_left(test.lines, problem)
         if self.original.autotests:
             setup = "\n".join(self.names.imports_for(self.test_imports, given=()))
             lines = autotests.expanded(lines, self.original.autotests, self.kernel, setup)
@@ -156,23 +158,33 @@ class Converter:
             case.failure = f"it earns {shown} of {number(problem.points)}"
         return [case]
 
-    def _with_what_tests_left(self, lines: list[Line]) -> list[Line]:
+    def _with_what_tests_left(self, lines: list[Line], problem: Problem) -> list[Line]:
         is_hidden = all(line.hidden for line in lines)
         for step in reversed(self.left_by_tests):
             nodes = [line.node for line in lines]
             words = {word for node in nodes for word in re.findall(r"\w+", autotests.snippets_in(node))}
             if study(step.node).binds & (needed_from(nodes) | words):
                 lines = [Line(step.node, step.hidden or is_hidden), *lines]
+                if not isinstance(step.node, ast.FunctionDef):
+                    problem.notes.append("it repeats a hidden line of an earlier test, whose result it uses")
         return lines
 
-    def _keep_for_later(self, steps: list[Step], scope: Scope, later: list[Cell | Question], problem: Problem) -> None:
+    def _keep_for_later(
+        self, steps: list[Step], scope: Scope, later: list[Cell | Question], problem: Problem
+    ) -> None:
         """What an nbgrader test cell sets stays set, and later cells may rely on it."""
         setup = [step for step in steps if step.role is Role.SETUP and not autotests.snippets_in(step.node)]
         bound = {name for step in setup for name in study(step.node).binds}
         self.left_by_tests = [step for step in self.left_by_tests if not study(step.node).binds & bound]
         self.left_by_tests += [s for s in setup if s.hidden or isinstance(s.node, ast.FunctionDef)]
         wanted = needed_from(node for part in later for node in _statements(part))
-        in_cells = wanted & {name for part in later if isinstance(part, Cell) for node in _statements(part) for name in mentions(node)}
+        in_cells = wanted & {
+            name
+            for part in later
+            if isinstance(part, Cell)
+            for node in _statements(part)
+            for name in mentions(node)
+        }
         for name in sorted(in_cells & {n for step in setup if step.hidden for n in study(step.node).binds}):
             problem.notes.append(f"its hidden lines set `{name}`, which later cells no longer see")
         visible = [step.node for step in setup if not step.hidden]

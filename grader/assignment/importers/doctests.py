@@ -19,8 +19,10 @@ def printed_case(lines: list[Line], kernel: Kernel, scope: Scope) -> Case | None
         return None
     nodes = []
     for position, line in enumerate(lines):
-        shows_a_value = isinstance(line.node, ast.Expr) and _shown(lines[: position + 1], kernel, scope) != "None"
-        nodes.append(ast.Expr(expression("print(repr(A))", A=line.node.value)) if shows_a_value else line.node)  # type: ignore[attr-defined]
+        node = line.node
+        if isinstance(node, ast.Expr) and _shown(lines[: position + 1], kernel, scope) != "None":
+            node = ast.Expr(expression("print(repr(A))", A=node.value))
+        nodes.append(node)
     has_asserts = any(isinstance(part, ast.Assert) for node in nodes for part in ast.walk(node))
     ending = "" if isinstance(nodes[-1], ast.Expr) else "\nNone"
     case = Case(How.BESIDE if has_asserts else How.COMPARED, scope.code(nodes) + ending, compare="printed")
@@ -53,7 +55,8 @@ def as_asserts(lines: list[Line], kernel: Kernel, scope: Scope, notes: list[str]
             if _NUMPY_SCALAR.sub(lambda m: m[1] or m[2], text).split() != saved.split():
                 notes.append("a test's saved output is not what the solved notebook shows now, which is used")
             condition = expression("repr(A) == B", A=value, B=ast.Constant(text))
-        done.append(Line(ast.Assert(condition, None), line.hidden))
+        is_wrapped = isinstance(value, ast.Call) and scope.names.dotted(value.func) == "bool"
+        done.append(Line(ast.Assert(condition, None), line.hidden, was_shown=not is_wrapped))
     return done
 
 

@@ -2,16 +2,18 @@
 
 import ast
 import copy
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from grader.assignment.importers.idioms import expression
 from grader.assignment.importers.names import Names, mentions, needed_from
 from grader.assignment.importers.splitting import Split, as_equality, asks_a_question
 from grader.assignment.importers.steps import Role, Step
 
 ENDS_WELL = "assert True  # the case passes if nothing above raises"
+ONE_VALUE_ARRAYS = {"ignore": "dimensions"}
+_LONGEST_LINE = 90
 
 
 class How(Enum):
@@ -34,6 +36,7 @@ class Case:
     hint: str = ""
     weight: float = 1
     name: str = ""
+    broadcasts: bool = False  # the original lets one number stand for an array of equal ones
     failure: str = ""  # why the solved notebook does not pass it
 
 
@@ -45,7 +48,7 @@ class Scope:
     def code(self, nodes: list[ast.stmt]) -> str:
         """The statements, after the imports that they need."""
         imports = self.names.imports_for(needed_from(nodes) & self.own_imports, given=())
-        return "\n".join([*imports, *(ast.unparse(ast.fix_missing_locations(node)) for node in nodes)])
+        return "\n".join([*imports, *map(_as_code, nodes)])
 
 
 def split_forms(steps: list[Step], scope: Scope) -> Iterator[Case]:
@@ -54,7 +57,8 @@ def split_forms(steps: list[Step], scope: Scope) -> Iterator[Case]:
     if not checks or steps[-1].role is Role.SETUP:
         return
     if all(step.role is Role.CONDITION for step in checks):
-        yield from _compared(steps, scope)
+        if len(hints_of(checks)) <= 1:  # several hints need a line each, to tell which one applies
+            yield from _compared(steps, scope)
         yield _by_condition(steps, scope)
     match checks:
         case [Step(Role.RAISES, ast.Try(body, [ast.ExceptHandler(ast.Name(exception))]))]:
@@ -63,25 +67,39 @@ def split_forms(steps: list[Step], scope: Scope) -> Iterator[Case]:
 
 def _compared(steps: list[Step], scope: Scope) -> Iterator[Case]:
     values: list[ast.expr] = []
-    answers, setups = [], []
+    answers, setups, takes_arrays = [], [], False
     for step in steps:
         if step.role is Role.SETUP:
             setups.append((len(values), step.node))
-        elif isinstance(step.node, ast.Assert) and (sides := as_equality(step.node.test, scope.names)):
+        elif sides := as_equality(step.condition, scope.names):
             values.append(sides[0])
             answers.append(sides[1])
+            takes_arrays |= not step.was_shown and _may_be_one_value_array(*sides, scope)
         else:
             return
-    answer = _together(answers)
-    expect = "\n".join([*scope.names.imports_for(mentions(answer), given=("np", "pd")), ast.unparse(answer)])
-    yield Case(_how(How.COMPARED, values, scope), _call(setups, values, scope), expect=expect)
+    answer = ast.Expr(_together(answers))
+    expect = "\n".join([*scope.names.imports_for(mentions(answer), given=("np", "pd")), _as_code(answer)])
+    case = Case(_how(How.COMPARED, values, scope), _call(setups, values, scope), expect=expect)
+    case.broadcasts = any(isinstance(step.node, ast.Expr) for step in steps if step.role is Role.CONDITION)
+    if takes_arrays:
+        case.compare = ONE_VALUE_ARRAYS
+    yield case
+
+
+def _may_be_one_value_array(value: ast.expr, answer: ast.expr, scope: Scope) -> bool:
+    """`assert year == 2018` holds for np.array([2018]), which is what filtering an array gives."""
+    is_a_scalar = not isinstance(answer, (ast.List, ast.Tuple, ast.Set, ast.Dict, ast.Call, ast.ListComp))
+    is_no_array = re.fullmatch(
+        r"(len|str|repr|int|float)\(.*\)|.*\.(size|ndim|shape\[\d\])", ast.unparse(value)
+    )
+    return is_a_scalar and not is_no_array and not asks_a_question(value, scope.names)
 
 
 def _by_condition(steps: list[Step], scope: Scope) -> Case:
     split, setups = Split(scope.names), []
     lines: list[ast.stmt] = []
     for step in steps:
-        line = copy.copy(step.node)
+        line = _with_message(step, steps)
         match line:
             case _ if step.role is Role.SETUP:
                 setups.append((len(split.values), line))
@@ -91,14 +109,34 @@ def _by_condition(steps: list[Step], scope: Scope) -> Case:
                 line.test = split.judgement(condition)
             case ast.Expr(assertion):
                 line.value = split.judgement(assertion)
-                line = ast.Assert(expression("A is None", A=line.value)) if step is steps[-1] else line
         lines.append(line)
+    ending = [] if isinstance(lines[-1], ast.Assert) else [ENDS_WELL]
     match lines:
         case [ast.Assert(condition)]:
             lines = [ast.Expr(condition)]
     imports = scope.names.imports_for({name for line in lines for name in mentions(line)})
-    test = "\n".join([*imports, *map(ast.unparse, lines)])
+    test = "\n".join([*imports, *map(ast.unparse, lines), *ending])
     return Case(_how(How.CONDITION, split.values, scope), _call(setups, split.values, scope), test=test)
+
+
+def hints_of(steps: list[Step]) -> list[str]:
+    return list(dict.fromkeys(step.hint for step in steps if step.role is not Role.SETUP))
+
+
+def _with_message(step: Step, steps: list[Step]) -> ast.stmt:
+    """A copy of its statement. A hint that is not the whole case's goes in the assert that it is for."""
+    node = copy.copy(step.node)
+    if isinstance(node, ast.Assert) and step.hint and len(hints_of(steps)) > 1:
+        node.msg = ast.Constant(step.hint)
+    return node
+
+
+def _as_code(node: ast.stmt) -> str:
+    code = ast.unparse(ast.fix_missing_locations(node))
+    match node:
+        case ast.Expr(ast.Tuple(items)) if len(code) > _LONGEST_LINE:
+            return "\n".join(["(", *(f"    {ast.unparse(item)}," for item in items), ")"])
+    return code
 
 
 def _how(otherwise: How, values: list[ast.expr], scope: Scope) -> How:
@@ -124,7 +162,7 @@ def _call(setups: list[tuple[int, ast.stmt]], values: list[ast.expr], scope: Sco
 
 def whole_form(steps: list[Step], scope: Scope) -> Case:
     """The test as it was written."""
-    code = scope.code([step.node for step in steps])
+    code = scope.code([_with_message(step, steps) for step in steps])
     return Case(How.BESIDE, code if isinstance(steps[-1].node, ast.Assert) else f"{code}\n{ENDS_WELL}")
 
 
@@ -135,6 +173,6 @@ def in_notebook_form(steps: list[Step], scope: Scope, answers: list[str]) -> Cas
     """
     code = scope.code([step.node for step in steps])
     quoted = repr(code) if "'''" in code else f"r'''\n{code}\n'''"
-    exist = " and ".join(f"{name} is not ..." for name in answers) or "True"
-    call = f"import __main__\nassert {exist}\nexec({quoted}, vars(__main__))\n{ENDS_WELL}"
+    exist = "".join(f"assert {name} is not ...\n" for name in answers)
+    call = f"import __main__\n{exist}exec({quoted}, vars(__main__))\n{ENDS_WELL}"
     return Case(How.BESIDE, call)

@@ -81,7 +81,7 @@ class _Rewriter(ast.NodeTransformer):
     def _condition(self, call: ast.Call) -> ast.Assert | None:
         module, _, helper = self.names.dotted(call.func).rpartition(".")
         keywords = {keyword.arg: keyword.value for keyword in call.keywords}
-        message, arguments = keywords.pop("msg", None), list(call.args)
+        message, arguments = keywords.pop("msg") if "msg" in keywords else None, list(call.args)
         form = _NOSE.get(helper)
         if helper in ("assert_almost_equal", "assert_almost_equals"):
             form = "abs(A - B) <= C" if "delta" in keywords else "round(abs(A - B), C) == 0"

@@ -77,7 +77,7 @@ def _settle_ids(questions: list[Question]) -> None:
 
 
 def _convert_apart(original: Original, data: dict[str, bytes]) -> Converted:
-    """The notebook runs in another process and another folder, where it changes none of the author's files."""
+    """The notebook runs in another process and folder, where it changes none of the author's files."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         write_files(Path(folder), data)
         with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:

@@ -4,6 +4,7 @@ import ast
 import builtins
 import contextlib
 import io
+import linecache
 import numbers
 import os
 import pickle
@@ -52,13 +53,15 @@ class Kernel:
 
     def run(self, cell: Cell) -> list[BaseException]:
         """Gives what was raised. As in grading, the statements after a failing one still run."""
-        source = read_source("cell.ipynb", write_cells([cell]))
+        source = read_source(f"cell-{len(linecache.cache)}.ipynb", write_cells([cell]))
+        for place, lines in source.places.items():  # some tests read a function's source with `inspect`
+            linecache.cache[place] = (0, None, [f"{line}\n" for line in lines], place)
         errors: list[BaseException] = [SyntaxError(broken.message) for broken in source.broken]
         started = time.process_time()
         exec(self.before_each_cell, self.names)
         for statement in source.statements:
             try:
-                exec(compile_statement(statement), self.names)  # type: ignore[call-overload]
+                exec(compile_statement(statement), self.names)  # type: ignore[arg-type]
             except (Exception, SystemExit) as error:
                 errors.append(error)
         self.slowest = max(self.slowest, time.process_time() - started)

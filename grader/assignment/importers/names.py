@@ -17,7 +17,17 @@ _UNSTEADY_BUILTINS = {
     *("dir", "locals", "globals", "vars", "id", "hash", "eval", "exec", "compile", "__import__"),
     *("open", "input", "print", "display", "get_ipython"),
 }
-_UNSTEADY_ATTRIBUTES = ("random", "load", "read_", "genfromtxt", "fromfile", "now", "today", "empty", "sample")
+_UNSTEADY_ATTRIBUTES = (
+    "random",
+    "load",
+    "read_",
+    "genfromtxt",
+    "fromfile",
+    "now",
+    "today",
+    "empty",
+    "sample",
+)
 
 
 @dataclass
@@ -49,7 +59,9 @@ class Names:
                 return self.imported[name]
             case ast.Name(name) if name not in self.bound:
                 if name.startswith(("assert_", "ok_", "eq_")):
-                    starred = [each for each in ("numpy.testing", "nose.tools") if f"{each}.*" in self.imported]
+                    starred = [
+                        each for each in ("numpy.testing", "nose.tools") if f"{each}.*" in self.imported
+                    ]
                     return f"{starred[-1]}.{name}" if starred else ""
                 return name if hasattr(builtins, name) else _USUAL_NAMES.get(name, "")
         return ""

@@ -19,6 +19,7 @@ class Line:
     node: ast.stmt
     hidden: bool = False
     output: str = ""  # what a doctest expects it to show
+    was_shown: bool = False  # it is an assert made from such an output, where array([True]) is not True
 
 
 @dataclass

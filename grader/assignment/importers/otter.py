@@ -40,6 +40,9 @@ def read(saved: SavedNotebook) -> Original:
     if _has_blocks(cells):
         are_functions = _section(config, "tests").get("ok_format") is False
         parts = _parts_from_blocks(saved, cells, are_functions)
+        if not any(isinstance(part, Question) and part.tests for part in parts):
+            stored = _stored_questions(saved)  # old versions left the blocks in the notebook that they wrote
+            parts = [stored.get(part.id, part) if isinstance(part, Question) else part for part in parts]
     else:
         parts = _parts_from_checks(saved, cells)
     original = Original("Otter", saved.path, parts)
@@ -47,7 +50,9 @@ def read(saved: SavedNotebook) -> Original:
     original.secret_files = config.get("autograder_files") or []
     _add_seed(original, config)
     settings = config | _section(config, "generate")
-    original.notes = [note.format(settings[key]) for key, note in _NOT_CARRIED_OVER.items() if settings.get(key)]
+    original.notes = [
+        note.format(settings[key]) for key, note in _NOT_CARRIED_OVER.items() if settings.get(key)
+    ]
     return original
 
 
@@ -73,6 +78,8 @@ def _settings(saved: SavedNotebook, cell: Cell, text: str) -> dict[str, Any]:
 
 def _assignment_config(saved: SavedNotebook, cells: list[Cell]) -> dict[str, Any]:
     config: dict[str, Any] = {}
+    if (generated := saved.path.with_name("otter_config.json")).is_file():
+        config["generate"] = _settings(saved, cells[0], decode(generated.read_bytes()))
     for cell in cells:
         if (boundary := _boundary(cell)) and not boundary["block"]:
             own = _settings(saved, cell, cell.text)
@@ -159,23 +166,33 @@ def _stored_tests(saved: SavedNotebook) -> dict[str, Any]:
     return stored
 
 
-def _parts_from_checks(saved: SavedNotebook, cells: list[Cell]) -> list[Cell | Question]:
-    """A question ends at its last check. Otter runs the tests that have none at the end of the notebook."""
+def _stored_questions(saved: SavedNotebook) -> dict[str, Question]:
     questions = {}
     for id, stored in _stored_tests(saved).items():
         try:
             questions[id] = otter_tests.from_file(id, stored)
         except _BAD_INPUT as error:
             raise UsageError(f"{saved.path}: the tests of `{id}` cannot be read ({error}).") from None
+    return questions
+
+
+def _parts_from_checks(saved: SavedNotebook, cells: list[Cell]) -> list[Cell | Question]:
+    """A question ends at its last check. Otter runs the tests that have none at the end of the notebook."""
+    questions = _stored_questions(saved)
     places = dict.fromkeys(questions, cells[-1].number)
     for cell in cells:
         checked = _CHECK.findall(cell.text) if cell.kind == "code" else []
         for id in [*checked, *cell.metadata.get("otter", {}).get("tests", [])]:
             if id not in questions:
-                raise saved.error(cell, f"`{id}` is checked here, but tests/{id}.py is missing. Put it there.")
+                raise saved.error(
+                    cell, f"`{id}` is checked here, but tests/{id}.py is missing. Put it there."
+                )
             places[id] = cell.number
     parts: list[Cell | Question] = []
     for cell in cells:
+        if cell.kind == "markdown" and "<!-- END QUESTION -->" in cell.text:
+            note = "this notebook holds neither its name nor its points, so it is worth 0"
+            parts.append(Question(f"written_{cell.number}", 0, notes=[note]))
         if kept := without_otter(cell):
             tagged = "otter_assign_solution_cell" in cell.metadata.get("tags", [])
             parts.append(_model_answer(kept) if tagged and cell.kind != "code" else kept)

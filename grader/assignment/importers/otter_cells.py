@@ -14,7 +14,8 @@ BOUNDARY = re.compile(
 )
 _FENCED = re.compile(r"^[ \t]*```otter[ \t]*\n(.*?)^[ \t]*```[ \t]*$", re.MULTILINE | re.DOTALL)
 _OLD_BLOCK = re.compile(
-    r"^[ \t]*(?:```\w*|<!--)\s*\n\s*BEGIN (?P<block>QUESTION|ASSIGNMENT)[ \t]*\n(?P<yaml>.*?)^[ \t]*(?:```|-->)",
+    r"^[ \t]*(?:```\w*|<!--)\s*\n\s*BEGIN (?P<block>QUESTION|ASSIGNMENT)[ \t]*\n"
+    r"(?P<yaml>.*?)^[ \t]*(?:```|-->)",
     re.MULTILINE | re.DOTALL,
 )
 _OLD_MODEL_ANSWER = re.compile(r"^\s*(<strong>|\*\*)solution:?(</strong>|\*\*)", re.IGNORECASE | re.MULTILINE)

@@ -32,7 +32,7 @@ def is_old_test_cell(text: str) -> bool:
 
 def from_cell(text: str, output: str, are_functions: bool) -> OtterTest:
     first_line = text.partition("\n")[0]
-    config = {"hidden": bool(re.match(r"\s*#.*\bhidden\b", first_line, re.IGNORECASE))}
+    config: dict[str, Any] = {"hidden": bool(re.match(r"\s*#.*\bhidden\b", first_line, re.IGNORECASE))}
     if block := _CONFIG.match(text):
         config |= yaml.safe_load(block["yaml"]) or {}
         text = text[block.end() :]
@@ -97,7 +97,8 @@ def from_file(id: str, stored: str | dict[str, Any]) -> Question:
     """From a file in tests/, or the same in a notebook's metadata. The file is read, and never run."""
     if isinstance(stored, dict):
         return _from_ok_dictionary(id, stored)
-    settings, tests = {}, []
+    settings: dict[str, Any] = {}
+    tests = []
     shared: list[ast.stmt] = []
     for node in parse(stored).body:
         match node:

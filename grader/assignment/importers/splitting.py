@@ -9,8 +9,7 @@ import copy
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.assignment.importers.idioms import expression
-from grader.assignment.importers.names import Names, mentions
+from grader.assignment.importers.names import Names
 from grader.assignment.importers.steps import is_library_assertion
 
 _JUDGING_FUNCTIONS = {
@@ -23,7 +22,11 @@ _JUDGING_METHODS = {
 }
 # These judge only when they sum up a comparison or a difference, as in `(a == b).sum()`.
 _SUMMARIES = {"sum", "mean", "max", "min", "round", "norm", "count_nonzero"}
-_CHANGES_NOTHING = {"len", "abs", "round", "type", "set", "sorted", "str", "int", "float", "isinstance"}
+_CHANGES_NOTHING = {
+    *("len", "abs", "round", "type", "set", "list", "sorted", "str", "int", "float", "isinstance", "dir"),
+    *("unique", "tolist", "to_numpy", "get", "column", "keys", "lower", "sum", "mean", "min", "max"),
+}
+_EQUALITIES = {"numpy.array_equal", "numpy.testing.assert_array_equal", "numpy.testing.assert_equal"}
 # A value of any other type may come back as one of these, as a range does as a list.
 _TYPES_THAT_COME_BACK = {
     *("int", "float", "complex", "str", "bool", "tuple", "set", "numpy.ndarray", "pandas.Series"),
@@ -58,7 +61,9 @@ class Split:
             case ast.GeneratorExp(_, [loop]) | ast.ListComp(_, [loop]):
                 node.generators = [ast.comprehension(loop.target, self.take(loop.iter), loop.ifs, 0)]
             case _:
-                self._judge_parts(node, holds, "left", "comparators", "right", "values", "elts", "args", "keywords")
+                self._judge_parts(
+                    node, holds, "left", "comparators", "right", "values", "elts", "args", "keywords"
+                )
         return node
 
     def _judge_parts(self, node: ast.AST, holds: bool, *fields: str) -> None:
@@ -94,8 +99,8 @@ class Split:
         self._shareable_from = len(self.values)
 
     def changes_nothing(self, node: ast.AST) -> bool:
-        calls = [self.names.dotted(part.func) for part in ast.walk(node) if isinstance(part, ast.Call)]
-        return all(name in _CHANGES_NOTHING for name in calls)
+        called = [part.func for part in ast.walk(node) if isinstance(part, ast.Call)]
+        return all(getattr(each, "attr", self.names.dotted(each)) in _CHANGES_NOTHING for each in called)
 
     def _judges(self, node: ast.expr, holds: bool) -> bool:
         """Whether the grader's process can do this step on copies, and find what the student's would."""
@@ -107,7 +112,9 @@ class Split:
             case ast.Compare(ast.Call(function, [_]), operators, [classes]) if (
                 self.names.dotted(function) == "type"
             ):
-                return holds and isinstance(operators[0], (ast.Eq, ast.Is, ast.In)) and self._come_back(classes)
+                return (
+                    holds and isinstance(operators[0], (ast.Eq, ast.Is, ast.In)) and self._come_back(classes)
+                )
             case ast.Compare(left, operators, right):
                 return all(map(_survives_copying, operators, [left, *right], right))
             case ast.BoolOp(operator, [first, *rest]):
@@ -120,7 +127,7 @@ class Split:
                 return True
             case ast.GeneratorExp(item, [loop]) | ast.ListComp(item, [loop]):
                 alone = ast.comprehension(loop.target, ast.List([], ast.Load()), loop.ifs, 0)
-                shadows = "value" in mentions(expression(ast.unparse(loop.target)))
+                shadows = any(getattr(part, "id", "") == "value" for part in ast.walk(loop.target))
                 return self.names.is_fixed(ast.ListComp(item, [alone])) and not shadows
             case ast.Call():
                 return self._is_judging_call(node)
@@ -172,7 +179,7 @@ def as_equality(condition: ast.expr, names: Names) -> tuple[ast.expr, ast.expr] 
     match condition:
         case ast.Compare(left, [ast.Eq()], [right]):
             pass
-        case ast.Call(function, [left, right], []) if names.dotted(function) == "numpy.array_equal":
+        case ast.Call(function, [left, right], []) if names.dotted(function) in _EQUALITIES:
             pass
         case _:
             return None

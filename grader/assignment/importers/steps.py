@@ -3,7 +3,7 @@
 import ast
 import builtins
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from grader.assignment.importers.idioms import expression, plainly, substituted
@@ -27,11 +27,29 @@ class Step:
     node: ast.stmt
     hidden: bool
     hint: str = ""
+    was_shown: bool = False  # as for a Line
+
+    @property
+    def condition(self) -> ast.expr:
+        """Of a step whose role is CONDITION."""
+        assert isinstance(self.node, (ast.Assert, ast.Expr))
+        return self.node.test if isinstance(self.node, ast.Assert) else self.node.value
 
 
 def steps_of(lines: list[Line], names: Names) -> list[Step]:
     """Imports are left out: `names` has them, and each case writes those that it needs."""
-    return [step for line in lines for step in _steps(plainly(line.node, names), line.hidden, names)]
+    steps: list[Step] = []
+    listings: dict[str, ast.expr] = {}  # `known = dir()` is only ever there to ask `"x" in known`
+    for line in lines:
+        match line.node:
+            case ast.Assign(
+                [ast.Name(name)], ast.Call(ast.Name("dir" | "locals" | "globals"), []) as listing
+            ):
+                listings[name] = listing
+            case _:
+                found = _steps(plainly(substituted(line.node, listings), names), line.hidden, names)
+                steps += [replace(step, was_shown=line.was_shown) for step in found]
+    return steps
 
 
 def _steps(node: ast.stmt, hidden: bool, names: Names, hint: str = "") -> list[Step]:
@@ -48,8 +66,12 @@ def _steps(node: ast.stmt, hidden: bool, names: Names, hint: str = "") -> list[S
             ]
         case ast.Expr(ast.Call(function)) if is_library_assertion(function, names):
             return [Step(Role.CONDITION, node, hidden, hint)]
+        case ast.If(failed, [ast.Assign([ast.Name(name)], words), ast.Raise(ast.expr() as error)], otherwise):
+            return each_of([ast.If(failed, [ast.Raise(substituted(error, {name: words}))], otherwise)])
         case ast.If(failed, [*talk, ast.Raise(error)], otherwise) if _only_talks(talk):
-            return each_of([ast.Assert(expression("not A", A=failed), error), *otherwise], _said(talk) or hint)
+            return each_of(
+                [ast.Assert(expression("not A", A=failed), error), *otherwise], _said(talk) or hint
+            )
         case ast.If(passed, talk, [*more, ast.Raise(error)]) if _only_talks([*talk, *more]):
             return each_of([ast.Assert(passed, error)], _said(more) or hint)
         case ast.Try(body, handlers, otherwise, []) if all(_fails(handler.body) for handler in handlers):
@@ -90,7 +112,7 @@ _OPPOSITES = {ast.NotEq: ast.Eq, ast.NotIn: ast.In, ast.In: ast.NotIn, ast.Is: a
 
 
 def _is_replaceable_import(node: ast.stmt) -> bool:
-    """A star import stays, since nothing says which names it brings. So does `import a.b`, which binds `a`."""
+    """A star import stays, since nothing says which names it brings. So does `import a.b`."""
     match node:
         case ast.ImportFrom(module, aliases):
             return aliases[0].name != "*" or module in ("nose.tools", "numpy.testing")
@@ -140,6 +162,8 @@ def _holds_a_check(node: ast.stmt) -> bool:
         match part:
             case ast.Assert() | ast.Raise():
                 return True
-            case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name))) if _NAMED_AS_A_CHECK.match(name):
+            case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name))) if _NAMED_AS_A_CHECK.match(
+                name
+            ):
                 return True
     return False

@@ -24,8 +24,19 @@ def {PARTIAL_CREDIT}(actual, expected, inputs):
 
 
 class _Dumper(yaml.SafeDumper):
+    yaml_implicit_resolvers: dict[
+        Any, Any
+    ] = {}  # a spec's keys decide its types, so `expect: 4` needs no quotes
+
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, indentless=False)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_dict(self, data: Any) -> yaml.MappingNode:
+        """Comparison rules fit on one line."""
+        return self.represent_mapping("tag:yaml.org,2002:map", data, data.keys() <= {"ignore", "function"})
 
     def represent_str(self, text: str) -> yaml.ScalarNode:
         """Code reads best as it is typed, with no quotes to escape."""
@@ -35,6 +46,9 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(str, _Dumper.represent_str)
+_Dumper.add_representer(dict, _Dumper.represent_dict)
+for _type in (bool, int, float):
+    _Dumper.add_representer(_type, lambda dumper, value: dumper.represent_str(str(value).lower()))
 
 
 def _as_yaml(keys: dict[str, Any]) -> str:
@@ -59,7 +73,7 @@ def course_files(original: Original, converted: Converted, seed: str) -> dict[st
         "config.yaml": _config(original, converted, seed),
         ".gitignore": "results/\n",
     }
-    if any(isinstance(case.compare, dict) for problem in converted.problems for case in problem.cases):
+    if any("function" in case.compare for problem in converted.problems for case in problem.cases):
         files["compare.py"] = _COMPARE_PY
     return files
 
@@ -93,10 +107,14 @@ def _problem_cell(problem: Problem) -> Cell:
         text += _as_yaml({"kind": "manual", "points": _plain(problem.points), "rubric": problem.rubric})
         return Cell("code", text.rstrip())
     together = problem.all_or_nothing and len(problem.cases) > 1
-    text += _as_yaml({"points": _plain(problem.points), "all_or_nothing": together or None}) + "cases:\n"
+    # A rule that every case has is written once.
+    rules = [case.compare for case in problem.cases]
+    shared = rules[0] if len(rules) > 1 and rules.count(rules[0]) == len(rules) else ""
+    keys = {"points": _plain(problem.points), "all_or_nothing": together or None, "compare": shared}
+    text += _as_yaml(keys) + "cases:\n"
     is_weighted = len({case.weight for case in problem.cases}) > 1
     for case in problem.cases:
-        text += _case_text(case, is_weighted)
+        text += _case_text(replace(case, compare="") if shared else case, is_weighted)
     return Cell("code", text.rstrip())
 
 
