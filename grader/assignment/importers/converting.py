@@ -2,9 +2,9 @@
 
 import ast
 import re
-import resource
-import sys
 from dataclasses import dataclass, field
+
+import psutil
 
 from grader.assignment.importers import autotests, doctests
 from grader.assignment.importers.cases import CaseWriter
@@ -27,10 +27,12 @@ PARTIAL_CREDIT = "partial_credit"  # the name of a function in compare.py
 class Problem:
     id: str
     points: float
-    cases: list[Case]  # with none, staff mark it
     all_or_nothing: bool
     rubric: str
+    remark: str
     notes: list[str]
+    cases: list[Case] = field(default_factory=list)  # with none, staff mark it
+    title: str = ""
     is_given: bool = False  # the blank handout earns some of its points
 
 
@@ -65,8 +67,7 @@ class Converter:
             else:
                 self._add_question(part, self.original.parts[position + 1 :])
         self.converted.slowest = self.kernel.slowest
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        self.converted.megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+        self.converted.megabytes = psutil.Process().memory_info().rss / 2**20
         return self.converted
 
     def _add_cell(self, cell: Cell) -> None:
@@ -85,14 +86,16 @@ class Converter:
         self.converted.missing_modules |= {
             e.name for e in errors if isinstance(e, ModuleNotFoundError) and e.name
         }
-        if errors:
+        if errors and cell.number:
             self.converted.failing_cells[cell.number] = described(errors[0])
             cell.metadata["tags"] = sorted({*cell.metadata.get("tags", []), "raises-exception"})
 
     def _add_question(self, question: Question, later: list[Cell | Question]) -> None:
         # A question with one test can be cut into several cases, provided that all of them must pass.
         is_whole = question.all_or_nothing or len(question.tests) == 1
-        problem = Problem(question.id, question.points, [], is_whole, question.rubric, question.notes)
+        problem = Problem(
+            question.id, question.points, is_whole, question.rubric, question.remark, question.notes
+        )
         self.converted.parts.append(problem)
         for test in question.tests:
             cases = self._cases(test, problem, later)
@@ -101,6 +104,11 @@ class Converter:
             problem.cases += cases
         if question.tests and not problem.cases:
             problem.notes.append("its tests use nothing that students write, so staff mark it")
+        if re.fullmatch(
+            r"cell-[0-9a-f]+", problem.id
+        ):  # nbgrader made this id up, so it tells nobody anything
+            called = re.findall(r"\w+", " ".join(case.call for case in problem.cases))
+            problem.title = ", ".join([name for name in self.answers if name in called][:3])
         problem.notes[:] = dict.fromkeys(problem.notes)
 
     def _cases(self, test: Test, problem: Problem, later: list[Cell | Question]) -> list[Case]:

@@ -81,13 +81,13 @@ class _Rewriter(ast.NodeTransformer):
     def _condition(self, call: ast.Call) -> ast.Assert | None:
         module, _, helper = self.names.dotted(call.func).rpartition(".")
         keywords = {keyword.arg: keyword.value for keyword in call.keywords}
-        message, arguments = keywords.pop("msg") if "msg" in keywords else None, list(call.args)
+        message, arguments = keywords.get("msg"), list(call.args)
         form = _NOSE.get(helper)
         if helper in ("assert_almost_equal", "assert_almost_equals"):
             form = "abs(A - B) <= C" if "delta" in keywords else "round(abs(A - B), C) == 0"
             if len(arguments) == 2:
-                arguments.append(keywords.pop("delta", None) or keywords.pop("places", ast.Constant(7)))
-        if module != "nose.tools" or form is None or keywords:
+                arguments.append(keywords.pop("delta" if "delta" in keywords else "places", ast.Constant(7)))
+        if module != "nose.tools" or form is None or keywords.keys() - {"msg"}:
             return None
         letters = [letter for letter in "ABC" if letter in form]
         if len(arguments) < len(letters):

@@ -19,7 +19,7 @@ from grader.assignment.loading import RESERVED_IDS
 from grader.errors import UsageError
 from grader.text import plural, write_files
 
-_OUR_FILES = ("config.yaml", "compare.py")
+_OUR_NAMES = {"config.yaml", "compare.py", "marks.csv", "problems", "results", "starter", "submissions"}
 
 
 @dataclass
@@ -30,11 +30,13 @@ class Imported:
 
 
 def import_source(path: Path) -> Imported:
+    if not hasattr(os, "fork"):
+        raise UsageError("Importing needs Linux or macOS. On Windows, run it in WSL.")
     original = _read(path)
     _settle_ids([part for part in original.parts if isinstance(part, Question)])
     files = files_for(original)
-    for name in files.contents.keys() & _OUR_FILES:
-        raise UsageError(f"{path} uses a file named {name}, which a course needs for itself. Rename it.")
+    for name in {name.partition("/")[0] for name in files.contents} & _OUR_NAMES:
+        raise UsageError(f"{path.with_name(name)} has a name that a course needs for itself. Rename it.")
     move_paths_inside(original, files.outside)
     original.notes += [f"{old} is now {new}, inside the course" for old, new in files.outside.items()]
     original.notes += [f"{name} is listed in the source, but was not found" for name in files.missing]

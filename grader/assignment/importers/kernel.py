@@ -70,7 +70,7 @@ class Kernel:
         return errors
 
     def ask(self, code: str, in_notebook: bool = False) -> Answer:
-        """Runs `code` in a fork, so that it leaves no trace.
+        """Runs `code` in a fork, so that it leaves no trace. It is the author's code, so it is trusted.
 
         Like a case's call, it gets a scope of its own, unless it is to run `in_notebook`, as a cell does.
         """

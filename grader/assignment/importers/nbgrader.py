@@ -91,10 +91,12 @@ def _parts_of(saved: SavedNotebook, cell: Cell, markers: _Markers) -> Iterator[C
     if role.get("grade") and not role.get("solution") and cell.kind == "code":
         yield _tested(saved, cell, markers)
         return
-    text = without_regions(text, markers.begin_test, markers.end_test)[0]
+    text, tests = without_regions(text, markers.begin_test, markers.end_test)
+    if tests.strip() and not has_points:
+        raise saved.error(cell, "hidden tests must be in a graded cell. Move them, or give the cell points.")
     yield _with_our_markers(replace(cell, text=text), markers, bool(role.get("solution")))
     if has_points:
-        yield replace(_question(saved, cell), rubric=scheme.strip())
+        yield replace(_question(saved, cell), rubric=f"{scheme}\n{tests}".strip())
 
 
 def _question(saved: SavedNotebook, cell: Cell) -> Question:
@@ -141,6 +143,7 @@ def _tested(saved: SavedNotebook, cell: Cell, markers: _Markers) -> Question:
         question.notes.append("the magics and shell lines in its test are left out")
     nodes = saved.statements(cell, autotests.as_calls(code))
     lines = [Line(node, _reaches_into(node, hidden_rows)) for node in nodes]
+    question.remark = ast.get_docstring(ast.Module(nodes, [])) or ""
     question.tests, question.all_or_nothing = [Test(lines)], True
     return question
 

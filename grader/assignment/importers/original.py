@@ -41,6 +41,7 @@ class Question:
     tests: list[Test] = field(default_factory=list)  # with none, staff mark it
     all_or_nothing: bool = False
     rubric: str = ""
+    remark: str = ""  # what its test says about itself
     notes: list[str] = field(default_factory=list)  # for the author
 
 

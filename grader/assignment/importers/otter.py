@@ -8,7 +8,7 @@ import yaml
 
 from grader.assignment.importers import otter_tests
 from grader.assignment.importers.original import Original, Question, SavedNotebook, as_model_answer
-from grader.assignment.importers.otter_cells import BOUNDARY, in_current_form, without_otter
+from grader.assignment.importers.otter_cells import BOUNDARY, IGNORED_CELL, in_current_form, without_otter
 from grader.assignment.notebook.cells import Cell
 from grader.errors import UsageError
 from grader.text import decode
@@ -53,6 +53,8 @@ def read(saved: SavedNotebook) -> Original:
     original.notes = [
         note.format(settings[key]) for key, note in _NOT_CARRIED_OVER.items() if settings.get(key)
     ]
+    if ignored := [str(cell.number) for cell in saved.cells if IGNORED_CELL.match(cell.text)]:
+        original.notes.append(f"cells that start with `# IGNORE` are left out: {', '.join(ignored)}")
     return original
 
 
@@ -106,7 +108,7 @@ def _parts_from_blocks(saved: SavedNotebook, cells: list[Cell], are_functions: b
                 parts += _closed(saved, question)
                 question = None
         elif question and blocks[-1] == "TESTS":
-            if cell.kind == "code" and cell.text.strip():
+            if cell.text.strip():
                 question.tests.append(_test_in(saved, cell, are_functions))
         elif not boundary and (kept := without_otter(cell)):
             is_answer = blocks[-1:] == ["SOLUTION"] and "otter_include" not in cell.metadata.get("tags", [])
@@ -132,6 +134,8 @@ def _model_answer(cell: Cell) -> Cell:
 
 
 def _test_in(saved: SavedNotebook, cell: Cell, are_functions: bool) -> otter_tests.OtterTest:
+    if cell.kind != "code":
+        raise saved.error(cell, "only code may stand between `# BEGIN TESTS` and `# END TESTS`. Move it.")
     try:
         return otter_tests.from_cell(cell.text, saved.outputs[cell.number], are_functions)
     except _BAD_INPUT as error:

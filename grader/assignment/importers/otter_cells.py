@@ -19,7 +19,7 @@ _OLD_BLOCK = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _OLD_MODEL_ANSWER = re.compile(r"^\s*(<strong>|\*\*)solution:?(</strong>|\*\*)", re.IGNORECASE | re.MULTILINE)
-_IGNORED_CELL = re.compile(r"##?\s*ignore\b", re.IGNORECASE)
+IGNORED_CELL = re.compile(r"##\s*ignore\s*##|#\s*ignore", re.IGNORECASE)
 _ARGUMENTS = r"\((?:[^()]|\([^()]*\))*\)"
 _OTTERS_OWN = re.compile(
     rf"""^(?:
@@ -34,7 +34,7 @@ _OTTERS_OWN = re.compile(
 
 def in_current_form(cells: list[Cell]) -> list[Cell]:
     """Boundaries become raw cells, whether they were fenced in Markdown or in the old format."""
-    kept = [cell for cell in cells if not _IGNORED_CELL.match(cell.text)]
+    kept = [cell for cell in cells if not IGNORED_CELL.match(cell.text)]
     return list(_from_old_format([part for cell in kept for part in _unfenced(cell)]))
 
 

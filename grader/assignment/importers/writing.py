@@ -101,6 +101,8 @@ def _config(original: Original, converted: Converted, seed: str) -> str:
 
 def _problem_cell(problem: Problem) -> Cell:
     text = f"%%problem {problem.id}\n"
+    if problem.remark:
+        text += textwrap.indent(problem.remark, "# ", lambda line: True) + "\n"
     if problem.is_given:
         text += "# GIVEN: the handout passes some of this as it stands, as it did before the import.\n"
     if not problem.cases:
@@ -111,7 +113,7 @@ def _problem_cell(problem: Problem) -> Cell:
     rules = [case.compare for case in problem.cases]
     shared = rules[0] if len(rules) > 1 and rules.count(rules[0]) == len(rules) else ""
     keys = {"points": _plain(problem.points), "all_or_nothing": together or None, "compare": shared}
-    text += _as_yaml(keys) + "cases:\n"
+    text += _as_yaml({"title": problem.title} | keys) + "cases:\n"
     is_weighted = len({case.weight for case in problem.cases}) > 1
     for case in problem.cases:
         text += _case_text(replace(case, compare="") if shared else case, is_weighted)
