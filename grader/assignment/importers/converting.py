@@ -11,16 +11,17 @@ from grader.assignment.importers.cases import CaseWriter
 from grader.assignment.importers.forms import Case, How, Scope
 from grader.assignment.importers.idioms import expression
 from grader.assignment.importers.kernel import Kernel, described
-from grader.assignment.importers.names import Names, mentions, needed_from
-from grader.assignment.importers.original import Line, Original, Question, Test
+from grader.assignment.importers.leftovers import Later, Leftovers, bound_by, code_to_keep
+from grader.assignment.importers.names import Names, needed_from
+from grader.assignment.importers.original import Original, Question, Test
 from grader.assignment.importers.steps import Role, Step, steps_of
 from grader.assignment.notebook.cells import Cell, write_cells
 from grader.assignment.notebook.markers import blank_code
-from grader.submissions.facts import study
 from grader.submissions.sources import read_source
 from grader.text import number
 
 PARTIAL_CREDIT = "partial_credit"  # the name of a function in compare.py
+_MADE_UP_ID = re.compile(r"cell-[0-9a-f]+")  # nbgrader's default, which tells nobody anything
 
 
 @dataclass
@@ -57,15 +58,15 @@ class Converter:
         self.kernel = Kernel(original.before_each_cell)
         self.names = Names()
         self.answers: list[str] = []  # the names that the latest solution sets
-        self.test_imports: set[str] = set()
-        self.left_by_tests: list[Step] = []  # definitions, and hidden setup, that later tests may use
+        self.leftovers = Leftovers()
+        self.code = [_statements(part) for part in original.parts]
 
     def convert(self) -> Converted:
         for position, part in enumerate(self.original.parts):
             if isinstance(part, Cell):
                 self._add_cell(part)
             else:
-                self._add_question(part, self.original.parts[position + 1 :])
+                self._add_question(part, position)
         self.converted.slowest = self.kernel.slowest
         self.converted.megabytes = psutil.Process().memory_info().rss / 2**20
         return self.converted
@@ -76,8 +77,8 @@ class Converter:
             return
         nodes = _statements(cell)
         self.names = self.names.after(nodes)
-        bound = {name for node in nodes for name in study(node).binds}
-        self.left_by_tests = [step for step in self.left_by_tests if not study(step.node).binds & bound]
+        bound = bound_by(nodes)
+        self.leftovers.forget(bound)
         if blank_code(cell.text).solution:
             self.answers = sorted(bound & self.names.bound) or self.answers
         if self.original.tests_are_cells:  # the cases no longer need nose, which new Pythons cannot run
@@ -90,7 +91,7 @@ class Converter:
             self.converted.failing_cells[cell.number] = described(errors[0])
             cell.metadata["tags"] = sorted({*cell.metadata.get("tags", []), "raises-exception"})
 
-    def _add_question(self, question: Question, later: list[Cell | Question]) -> None:
+    def _add_question(self, question: Question, position: int) -> None:
         # A question with one test can be cut into several cases, provided that all of them must pass.
         is_whole = question.all_or_nothing or len(question.tests) == 1
         problem = Problem(
@@ -98,28 +99,28 @@ class Converter:
         )
         self.converted.parts.append(problem)
         for test in question.tests:
-            cases = self._cases(test, problem, later)
+            cases = self._cases(test, problem, position)
             for case in cases:
                 case.hint, case.weight = test.hint or case.hint, 1 if is_whole else test.weight
             problem.cases += cases
         if question.tests and not problem.cases:
             problem.notes.append("its tests use nothing that students write, so staff mark it")
-        if re.fullmatch(
-            r"cell-[0-9a-f]+", problem.id
-        ):  # nbgrader made this id up, so it tells nobody anything
+        if _MADE_UP_ID.fullmatch(problem.id):
             called = re.findall(r"\w+", " ".join(case.call for case in problem.cases))
             problem.title = ", ".join([name for name in self.answers if name in called][:3])
         problem.notes[:] = dict.fromkeys(problem.notes)
 
-    def _cases(self, test: Test, problem: Problem, later: list[Cell | Question]) -> list[Case]:
-        lines = self._with_what_tests_left(test.lines, problem)
+    def _cases(self, test: Test, problem: Problem, position: int) -> list[Case]:
+        repeated = self.leftovers.needed_by(test.lines)
+        if not all(isinstance(line.node, ast.FunctionDef) for line in repeated):
+            problem.notes.append("it repeats a hidden line of an earlier test, whose result it uses")
+        lines = [*repeated, *test.lines]
         if self.original.autotests:
-            setup = "\n".join(self.names.imports_for(self.test_imports, given=()))
+            setup = "\n".join(self.names.imports_for(self.leftovers.imports, given=()))
             lines = autotests.expanded(lines, self.original.autotests, self.kernel, setup)
         nodes = [line.node for line in lines]
-        imports = [node for node in nodes if isinstance(node, (ast.Import, ast.ImportFrom))]
-        imported = {name for node in imports for name in study(node).binds}
-        scope = Scope(self.names.after(nodes), self.test_imports | imported)
+        imports: list[ast.stmt] = [node for node in nodes if isinstance(node, (ast.Import, ast.ImportFrom))]
+        scope = Scope(self.names.after(nodes), self.leftovers.imports | bound_by(imports))
         if test.is_doctest:
             if printed := doctests.printed_case(lines, self.kernel, scope):
                 return [printed]
@@ -127,8 +128,8 @@ class Converter:
         steps = steps_of(lines, scope.names)
         cases = self._partial_credit(steps, scope, problem) or self._checks(steps, scope, problem, test)
         if self.original.tests_are_cells:
-            self.names, self.test_imports = self.names.after(imports), scope.own_imports
-            self._keep_for_later(steps_of(test.lines, scope.names), scope, later, problem)
+            self.names = self.names.after(imports)
+            self._keep_for_later(test, scope, self._after(position), problem)
         return cases
 
     def _checks(self, steps: list[Step], scope: Scope, problem: Problem, test: Test) -> list[Case]:
@@ -166,46 +167,27 @@ class Converter:
             case.failure = f"it earns {shown} of {number(problem.points)}"
         return [case]
 
-    def _with_what_tests_left(self, lines: list[Line], problem: Problem) -> list[Line]:
-        is_hidden = all(line.hidden for line in lines)
-        for step in reversed(self.left_by_tests):
-            nodes = [line.node for line in lines]
-            words = {word for node in nodes for word in re.findall(r"\w+", autotests.snippets_in(node))}
-            if study(step.node).binds & (needed_from(nodes) | words):
-                lines = [Line(step.node, step.hidden or is_hidden), *lines]
-                if not isinstance(step.node, ast.FunctionDef):
-                    problem.notes.append("it repeats a hidden line of an earlier test, whose result it uses")
-        return lines
-
-    def _keep_for_later(
-        self, steps: list[Step], scope: Scope, later: list[Cell | Question], problem: Problem
-    ) -> None:
-        """What an nbgrader test cell sets stays set, and later cells may rely on it."""
-        setup = [step for step in steps if step.role is Role.SETUP and not autotests.snippets_in(step.node)]
-        bound = {name for step in setup for name in study(step.node).binds}
-        self.left_by_tests = [step for step in self.left_by_tests if not study(step.node).binds & bound]
-        self.left_by_tests += [s for s in setup if s.hidden or isinstance(s.node, ast.FunctionDef)]
-        wanted = needed_from(node for part in later for node in _statements(part))
-        in_cells = wanted & {
-            name
-            for part in later
-            if isinstance(part, Cell)
-            for node in _statements(part)
-            for name in mentions(node)
-        }
-        for name in sorted(in_cells & {n for step in setup if step.hidden for n in study(step.node).binds}):
+    def _keep_for_later(self, test: Test, scope: Scope, later: Later, problem: Problem) -> None:
+        steps = steps_of([line for line in test.lines if not autotests.snippets_in(line.node)], scope.names)
+        setup = [step for step in steps if step.role is Role.SETUP]
+        self.leftovers.imports = scope.own_imports
+        self.leftovers.add(setup)
+        for name in sorted(later.in_cells & bound_by([step.node for step in setup if step.hidden])):
             problem.notes.append(f"its hidden lines set `{name}`, which later cells no longer see")
         visible = [step.node for step in setup if not step.hidden]
-        functions = {name for name, value in self.kernel.names.items() if callable(value)}
-        functions |= {node.name for node in visible if isinstance(node, ast.FunctionDef)} - in_cells
-        touched = {name for node in visible for name in study(node).binds | mentions(node)}
-        matters = (touched - functions - scope.names.imported.keys()) & wanted & scope.names.bound
-        imports = scope.names.imports_for(in_cells & scope.own_imports - self.kernel.names.keys(), given=())
-        if code := "\n".join([*imports, *([scope.code(visible)] if matters else [])]):
+        if code := code_to_keep(visible, later, scope, self.kernel.names):
             self._add_cell(Cell("code", f"# Run this cell too: later cells use what it sets.\n{code}"))
+
+    def _after(self, position: int) -> Later:
+        anywhere = needed_from(node for nodes in self.code[position + 1 :] for node in nodes)
+        rest = zip(self.original.parts[position + 1 :], self.code[position + 1 :], strict=True)
+        in_cells = [node for part, nodes in rest if isinstance(part, Cell) for node in nodes]
+        return Later(anywhere, anywhere & needed_from(in_cells))
 
 
 def _statements(part: Cell | Question) -> list[ast.stmt]:
     if isinstance(part, Question):
         return [line.node for test in part.tests for line in test.lines]
+    if part.kind != "code":
+        return []
     return [statement.node for statement in read_source("cell.ipynb", write_cells([part])).statements]
