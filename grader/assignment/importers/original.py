@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from grader.assignment.notebook.cells import Cell, read_cells
 from grader.errors import UsageError
 from grader.submissions.sources import parse
@@ -76,25 +78,41 @@ class SavedNotebook:
             raise self.error(cell, f"this test is not Python ({error.msg}). Fix it.") from None
 
 
+class _Output(msgspec.Struct):
+    output_type: str
+    name: str = ""
+    text: str | list[str] = ""
+    data: dict[str, Any] = {}
+
+    def as_a_doctest_sees_it(self) -> str:
+        if self.output_type == "execute_result":
+            return "".join(self.data.get("text/plain") or "")
+        return "".join(self.text) if self.name == "stdout" else ""
+
+
+class _RunCell(msgspec.Struct):
+    outputs: list[_Output] = []
+
+
+class _RunNotebook(msgspec.Struct):
+    cells: list[_RunCell]
+    metadata: dict[str, Any] = {}
+
+
 def read_saved(path: Path) -> SavedNotebook:
     cells = read_cells(path)
-    saved = json.loads(decode(path.read_bytes()))
-    metadata = saved.get("metadata") or {}
-    language = metadata.get("kernelspec", {}).get("language") or "python"
+    try:
+        saved = msgspec.convert(json.loads(decode(path.read_bytes())), _RunNotebook)
+    except ValueError as error:
+        raise UsageError(f"{path} is damaged ({error}). Open it in Jupyter and save it again.") from None
+    language = saved.metadata.get("kernelspec", {}).get("language") or "python"
     if not language.lower().startswith("python"):
         raise UsageError(f"{path} is in {language}. Only Python notebooks can be imported.")
     outputs = {
-        number: "".join(map(_text_of, cell.get("outputs") or []))
-        for number, cell in enumerate(saved["cells"], 1)
+        number: "".join(output.as_a_doctest_sees_it() for output in cell.outputs)
+        for number, cell in enumerate(saved.cells, 1)
     }
-    return SavedNotebook(path, cells, outputs, metadata)
-
-
-def _text_of(output: dict[str, Any]) -> str:
-    """Warnings are left out, since a doctest does not see them."""
-    if output.get("output_type") == "execute_result":
-        return "".join(output.get("data", {}).get("text/plain", ""))
-    return "".join(output.get("text", "")) if output.get("name") == "stdout" else ""
+    return SavedNotebook(path, cells, outputs, saved.metadata)
 
 
 def as_model_answer(text: str) -> str:
