@@ -136,7 +136,7 @@ def test_the_new_handout_holds_no_answer_hidden_test_or_seed(otter):
 
 def test_work_on_nbgraders_handout_gets_nbgraders_points(nbgrader):
     course, said = nbgrader
-    ids = "cubes uses-cubes total wettest in-part"
+    ids = "cubes uses-cubes sums wettest in-part"
     assert marks(course, "right", ids) == [2, 1, 1.5, 1, 2]
     assert marks(course, "partly_right", ids) == [0, 0, 0, 1, 1]
     assert "the source earns 7.5 and an empty notebook 0." in said
@@ -148,7 +148,7 @@ def test_nbgraders_hidden_tests_and_mark_schemes_stay_secret(nbgrader):
         {"name": "test 2", "call": "cubes(0)", "raises": "ValueError"},
         {"name": "test 3", "hidden": "true", "call": "cubes(5)", "expect": "[1, 8, 27, 64, 125]"},
     ]
-    assert "3025" not in str(found["total"]) and "md5(value" in found["total"]["cases"][-1]["test"]
+    assert "3025" not in str(found["sums"]) and "md5(value" in found["sums"]["cases"][-1]["test"]
     assert found["style"] == {"kind": "manual", "points": "1", "rubric": "One point for good names."}
     assert "Keep your code tidy." in cells and "nose" not in "".join(cells)
 

@@ -5,8 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from grader.assignment.importers.forms import Scope
 from grader.assignment.importers.kernel import Kernel
+from grader.assignment.importers.names import needed_from
 from grader.assignment.importers.original import Line
+from grader.assignment.importers.steps import steps_of
 from grader.submissions.sources import parse
 from grader.text import digest
 
@@ -42,20 +45,23 @@ def snippets_in(node: ast.stmt) -> str:
     return ""
 
 
-def expanded(lines: list[Line], templates: dict[str, Any], kernel: Kernel, setup: str) -> list[Line]:
-    """As nbgrader does, this takes the expected values from the solved notebook, after `setup`."""
+def expanded(lines: list[Line], templates: dict[str, Any], kernel: Kernel, scope: Scope) -> list[Line]:
+    """As nbgrader does, this takes the expected values from the solved notebook."""
     done: list[Line] = []
-    before = [setup, templates.get("setup") or ""]
+    setup = templates.get("setup") or ""
     for line in lines:
         match line.node:
             case ast.Expr(ast.Call(ast.Name(name), [snippets, hashed])) if name == _CALL:
-                asserts = [templates.get("setup") or ""]
+                written = [each for each in lines[: lines.index(line)] if not snippets_in(each.node)]
+                before = [step.node for step in steps_of(written, scope.names)]
+                asserts = [setup]
                 for snippet in ast.literal_eval(snippets):
                     salt = digest(snippet)[:6] if ast.literal_eval(hashed) else None
-                    asserts += _asserts(snippet, salt, templates, kernel, "\n".join(before))
+                    imports = scope.names.imports_for(needed_from(parse(snippet).body), given=())
+                    first = "\n".join([setup, *imports, scope.code(before)])
+                    asserts += _asserts(snippet, salt, templates, kernel, first)
                 done += [Line(node, line.hidden) for node in parse("\n".join(asserts)).body]
             case _:
-                before.append(ast.unparse(line.node))
                 done.append(line)
     return done
 

@@ -13,7 +13,7 @@ from grader.assignment.importers.idioms import expression
 from grader.assignment.importers.kernel import Kernel, described
 from grader.assignment.importers.leftovers import Later, Leftovers, bound_by, code_to_keep
 from grader.assignment.importers.names import Names, needed_from
-from grader.assignment.importers.original import Original, Question, Test
+from grader.assignment.importers.original import Line, Original, Question, Test
 from grader.assignment.importers.steps import Role, Step, steps_of
 from grader.assignment.notebook.cells import Cell, write_cells
 from grader.assignment.notebook.markers import blank_code
@@ -116,11 +116,8 @@ class Converter:
             problem.notes.append("it repeats a hidden line of an earlier test, whose result it uses")
         lines = [*repeated, *test.lines]
         if self.original.autotests:
-            setup = "\n".join(self.names.imports_for(self.leftovers.imports, given=()))
-            lines = autotests.expanded(lines, self.original.autotests, self.kernel, setup)
-        nodes = [line.node for line in lines]
-        imports: list[ast.stmt] = [node for node in nodes if isinstance(node, (ast.Import, ast.ImportFrom))]
-        scope = Scope(self.names.after(nodes), self.leftovers.imports | bound_by(imports))
+            lines = autotests.expanded(lines, self.original.autotests, self.kernel, self._scope_of(lines))
+        scope = self._scope_of(lines)
         if test.is_doctest:
             if printed := doctests.printed_case(lines, self.kernel, scope):
                 return [printed]
@@ -128,9 +125,13 @@ class Converter:
         steps = steps_of(lines, scope.names)
         cases = self._partial_credit(steps, scope, problem) or self._checks(steps, scope, problem, test)
         if self.original.tests_are_cells:
-            self.names = self.names.after(imports)
+            self.names = self.names.after(_imports_in(lines))
             self._keep_for_later(test, scope, self._after(position), problem)
         return cases
+
+    def _scope_of(self, lines: list[Line]) -> Scope:
+        names = self.names.after(line.node for line in lines)
+        return Scope(names, self.leftovers.imports | bound_by(_imports_in(lines)))
 
     def _checks(self, steps: list[Step], scope: Scope, problem: Problem, test: Test) -> list[Case]:
         writer, is_hidden = CaseWriter(self.kernel, scope), any(line.hidden for line in test.lines)
@@ -183,6 +184,10 @@ class Converter:
         rest = zip(self.original.parts[position + 1 :], self.code[position + 1 :], strict=True)
         in_cells = [node for part, nodes in rest if isinstance(part, Cell) for node in nodes]
         return Later(anywhere, anywhere & needed_from(in_cells))
+
+
+def _imports_in(lines: list[Line]) -> list[ast.stmt]:
+    return [line.node for line in lines if isinstance(line.node, (ast.Import, ast.ImportFrom))]
 
 
 def _statements(part: Cell | Question) -> list[ast.stmt]:
