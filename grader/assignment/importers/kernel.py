@@ -54,14 +54,14 @@ class Kernel:
     def run(self, cell: Cell) -> list[BaseException]:
         """Gives what was raised. As in grading, the statements after a failing one still run."""
         source = read_source(f"cell-{len(linecache.cache)}.ipynb", write_cells([cell]))
-        for place, lines in source.places.items():  # some tests read a function's source with `inspect`
-            linecache.cache[place] = (0, None, [f"{line}\n" for line in lines], place)
+        for each in source.cells:  # some tests read a function's source with `inspect`
+            linecache.cache[each.place] = (0, None, [f"{line}\n" for line in each.lines], each.place)
         errors: list[BaseException] = [SyntaxError(broken.message) for broken in source.broken]
         started = time.process_time()
         exec(self.before_each_cell, self.names)
         for statement in source.statements:
             try:
-                exec(compile_statement(statement), self.names)  # type: ignore[arg-type]
+                exec(compile_statement(statement), self.names)
             except (Exception, SystemExit) as error:
                 errors.append(error)
         self.slowest = max(self.slowest, time.process_time() - started)
