@@ -32,7 +32,7 @@ COURSE = {
     """,
     "submissions/wrong.py": f"""
         def bars(rain):
-            rain.cumsum().rename("{MARKUP}").plot.bar(title="{MARKUP}", legend=True)
+            rain.cumsum().rename("{MARKUP}").plot.bar(title="{MARKUP}").plot([1, 2], label="more")
     """,
 }
 

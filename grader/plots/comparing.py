@@ -10,7 +10,7 @@ from grader.plots.charts.checks import same_chart
 from grader.plots.charts.panels import is_exact, panels_of
 from grader.plots.checks.panels import same_panel
 from grader.plots.description import Drawing, Panel, from_plain
-from grader.text import plural
+from grader.text import plural, shorten
 
 
 def same_plot(actual: Any, expected: Any, criteria: Criteria) -> None:
@@ -59,6 +59,9 @@ def _same_panels(found: list[Panel], wanted: list[Panel], rules: Rules) -> None:
             same_panel(theirs, ours, rules)
         except Difference as difference:
             difference.expected, difference.actual = Drawing([ours]), Drawing([theirs])
+            if theirs.unreadable:
+                remark = f"(your plot also has {shorten(theirs.unreadable[0], 60)}, which cannot be read)"
+                difference.message = f"{difference.message or difference.kind} {remark}"
             raise (difference.within(f"plot {number}") if len(wanted) > 1 else difference) from None
 
 

@@ -124,7 +124,7 @@ def from_plain(value: Any) -> Drawing | None:
         return None
     try:
         return msgspec.convert(value[_KEY], Drawing, dec_hook=_array)
-    except msgspec.ValidationError:
+    except (msgspec.ValidationError, UnicodeError):
         return None
 
 

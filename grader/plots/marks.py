@@ -5,12 +5,13 @@ Marks arrive from a student's process, so each checks on creation that its array
 
 from collections.abc import Callable
 from enum import IntEnum
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
-from msgspec import Struct, field, structs
+from msgspec import Meta, Struct, field, structs
 
 Floats = np.ndarray
+Color = Annotated[int, Meta(ge=0, le=0xFFFFFF)]  # as 0xRRGGBB
 Move = Callable[[Floats], Floats]
 
 
@@ -37,7 +38,7 @@ def _columns(*needed: Floats, optional: tuple[Floats, ...] = ()) -> None:
 class Mark(Struct, kw_only=True, tag=True, eq=False):
     noun: ClassVar[str]
 
-    color: int = 0  # as 0xRRGGBB. It only tells one series from another.
+    color: Color = 0  # It only tells one series from another.
     name: str = ""  # in the legend
     # A by-product, such as the markers on a line. It may stand in for a mark, and may be left over.
     incidental: bool = False
@@ -75,7 +76,7 @@ class Points(Planar, kw_only=True):
     shades: Floats = field(default_factory=nothing)  # the numbers behind a colour map
     sizes: Floats = field(default_factory=nothing)
     markers: Floats = field(default_factory=nothing)  # equal numbers for equal shapes
-    legend: list[tuple[int, str]] = []  # what each colour is called
+    legend: list[tuple[Color, str]] = []  # what each colour is called
 
     def __post_init__(self) -> None:
         _columns(self.x, self.y, optional=(self.z, self.colors, self.shades, self.sizes, self.markers))

@@ -50,9 +50,13 @@ def _keep_what_is_asked_for(panel: Panel, statements: Statements) -> None:
         axis.labels = [text for text in axis.labels if statements.writes(f"{name}label", text)]
         axis.names_matter = statements.names_ticks()
     intervals = statements.seaborn_intervals()
+    own_fills, bands = statements.count("fill_between", "fill_betweenx"), len(panel.all(Area))
     only_text = len(panel.all(Note)) == len(panel.marks)  # as in the drawing of a decision tree
     for mark in panel.marks:
-        if isinstance(mark, (Area, ErrorBars)) and mark.incidental:
+        if isinstance(mark, Area) and mark.incidental and own_fills:
+            # The author's own band can look just like seaborn's. If there are more, some are seaborn's.
+            mark.incidental, mark.random = False, intervals is not Intervals.EXACT and bands > own_fills
+        elif isinstance(mark, (Area, ErrorBars)) and mark.incidental:
             mark.incidental, mark.random = intervals is Intervals.UNASKED, intervals is Intervals.RANDOM
         elif isinstance(mark, Contours):
             mark.levels_matter = statements.sets_levels()

@@ -42,6 +42,9 @@ class Statements:
     def calls_any(self, *names: str) -> bool:
         return any(name in names for name, _ in self.calls)
 
+    def count(self, *names: str) -> int:
+        return sum(name in names for name, _ in self.calls)
+
     def keyword(self, *names: str) -> list[ast.expr]:
         return [given.value for _, call in self.calls for given in call.keywords if given.arg in names]
 
@@ -54,7 +57,13 @@ class Statements:
             if given.arg == role and name not in ("legend", "move_legend", "add_legend")
         ]
         for name, call in self.calls:
-            if name in (role, f"set_{role}", f"sup{role}", f"set_{role}s"):
+            if name in (
+                role,
+                f"set_{role}",
+                f"sup{role}",
+                f"set_{role}s",
+                "set_text" if role == "title" else "set_label_text",
+            ):
                 given += call.args[:1] or [keyword.value for keyword in call.keywords[:1]]
             elif name == "set_axis_labels" and role in ("xlabel", "ylabel"):
                 given += call.args[1:2] if role == "ylabel" else call.args[:1]

@@ -10,7 +10,7 @@ from grader.plots.checks.panels import CHECKS, essentials
 from grader.plots.checks.places import names_are_needed, places_of
 from grader.plots.checks.points import Cloud, colors_repeat_an_axis
 from grader.plots.checks.scene import own
-from grader.plots.checks.statistics import Arrangement, arrangement
+from grader.plots.checks.statistics import Arrangement, are_named_groups, arrangement
 from grader.plots.comparing import layout
 from grader.plots.description import Drawing, Layer, Panel
 from grader.plots.marks import Direction, Mark
@@ -75,8 +75,10 @@ def _of_marks(panel: Panel, kind: type[Mark]) -> str:
                 sum(len(bars.at) for bars in series), "horizontal bar" if series[0].along else "bar"
             )
             how = arrangement(series)
+            if how is not Arrangement.SINGLE:
+                return f"the places and lengths of {bars}, {how.value}"
             return f"the places and lengths of {bars}" + (
-                "" if how is Arrangement.SINGLE else f", {how.value}"
+                ", and how colours group them" if are_named_groups(series) else ""
             )
         case marks.ErrorBars | marks.Area:
             ranges = [*panel.all(marks.ErrorBars)] if kind is marks.ErrorBars else [*panel.all(marks.Area)]

@@ -56,17 +56,18 @@ def _scatter(figure: Scatter) -> Plot:
         [*points.values(), *centers.values()] or [(0, 0)], list(points.values())
     )
     square = SIDE // (max(len(columns), len(rows)) - 1)
+    tall = square if x_step == y_step else max(square, SIDE // 2 // (len(rows) - 1))  # a square's height
     x_names = {column: f"{column * x_step:.12g}" for column in columns}
     y_names = {row: f"{row * y_step:.12g}" for row in rows}
     x_room = DIGIT * max(map(len, x_names.values())) + 4
     left = max(DIGIT * max(map(len, y_names.values())) + 10, x_room // 2)
-    right, bottom = left + square * (len(columns) - 1), MARGIN + square * (len(rows) - 1)
+    right, bottom = left + square * (len(columns) - 1), MARGIN + tall * (len(rows) - 1)
     xs = {column: left + square * i for i, column in enumerate(columns)}
-    ys = {row: bottom - square * i for i, row in enumerate(rows)}
+    ys = {row: bottom - tall * i for i, row in enumerate(rows)}
 
     def at(point: Point) -> str:
         x, y = point[0] / x_step - columns[0], point[1] / y_step - rows[0]
-        return f"M{left + square * x:.1f} {bottom - square * y:.1f}"
+        return f"M{left + square * x:.1f} {bottom - tall * y:.1f}"
 
     paths: defaultdict[str, list[str]] = defaultdict(list)
     for column, x in xs.items():
@@ -88,7 +89,7 @@ def _scatter(figure: Scatter) -> Plot:
         height=bottom + 22,
         strokes=[Stroke(style, "".join(parts)) for style, parts in paths.items() if parts],
         x_labels=[(xs[i], bottom + 16, x_names[i]) for i in _labelled(columns, x_room / square)],
-        y_labels=[(left - 6, ys[i] + 4, y_names[i]) for i in _labelled(rows, 16 / square)],
+        y_labels=[(left - 6, ys[i] + 4, y_names[i]) for i in _labelled(rows, 16 / tall)],
         equal_axes=x_step == y_step,
         left_out=len(figure.points) + len(figure.centers) - len(points) - len(centers),
     )
@@ -127,7 +128,7 @@ def _grid(shown: list[Point], points: list[Point]) -> list[tuple[float, range]]:
         own = step_for((max(axis) - min(axis) or abs(axis[0]) or 1) / 8)
         steps.append(step := own if own * 10 <= common else common)
         ends.append((math.floor(min(axis) / step - 0.5), math.ceil(max(axis) / step + 0.5)))
-    shortest = max(high - low for low, high in ends) // (2 if steps[0] == steps[1] else 4)
+    shortest = max(high - low for low, high in ends) // 2 if steps[0] == steps[1] else 0
     extras = [max(0, shortest - (high - low) + 1) // 2 for low, high in ends]
     return [
         (step, range(low - extra, high + extra + 1))

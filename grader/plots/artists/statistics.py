@@ -3,6 +3,7 @@
 Each reader takes the artists that it has used out of `left`.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
@@ -26,16 +27,18 @@ def _take(artists: Any, left: Artists) -> list[Any]:
 
 
 def bars(group: Any, left: Artists) -> Iterator[Bars]:
-    taken = _take(group.patches, left)
-    along = Direction(group.orientation == "horizontal")
-    rows = finite(
-        floats([(*bar.get_xy(), bar.get_width(), bar.get_height()) for bar in taken]).reshape(-1, 4)
-    )
-    start, low, width, length = rows.T[[1, 0, 3, 2]] if along else rows.T
-    if width.any():
-        at, shift = start + width / 2, np.zeros(len(rows))
-        color = color_of(taken[0])
-        yield Bars(along=along, at=at, low=low, high=low + length, width=abs(width), shift=shift, color=color)
+    """One series for each colour."""
+    along, by_color = Direction(group.orientation == "horizontal"), defaultdict(list)
+    for bar in _take(group.patches, left):
+        by_color[bar.get_facecolor(), bar.get_edgecolor()].append(bar)
+    for series in by_color.values():
+        rows = finite(floats([(*bar.get_xy(), bar.get_width(), bar.get_height()) for bar in series]))
+        start, low, width, length = rows.T[[1, 0, 3, 2]] if along else rows.T
+        if width.any():
+            at, shift, color = start + width / 2, np.zeros(len(rows)), color_of(series[0])
+            yield Bars(
+                along=along, at=at, low=low, high=low + length, width=abs(width), shift=shift, color=color
+            )
 
 
 def error_bars(group: Any, left: Artists) -> Iterator[ErrorBars]:

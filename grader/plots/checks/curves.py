@@ -43,7 +43,7 @@ def same_lines(found: list[Line], wanted: list[Line], scene: Scene) -> None:
         return not len(ours.z) and same_curve(theirs.x, theirs.y, ours.x, ours.y)
 
     def explain(theirs: Line, ours: Line) -> Difference:
-        which = f"the line for {quoted(ours.name)}" if ours.name else "a line"
+        which = f"the line for {quoted(ours.name)}" if ours.name and wanted[1:] else "a line"
         mine, right = theirs.vertices(), ours.vertices()
         if np.isinf(right).any():
             direction = Direction(int(np.isinf(right[0, 0])))

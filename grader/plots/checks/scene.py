@@ -64,15 +64,14 @@ class Pairing:
 
 
 def pair_rows(found: Floats, wanted: Floats, allowed: Floats) -> Pairing:
-    """Match rows in any order. Sorting pairs nearly all of them, and the rest are searched for."""
+    """Match rows in any order. Those that are equal once rounded pair off, and the rest are searched for."""
     partners, free = np.full(len(wanted), -1), np.ones(len(found), bool)
-    theirs, ours = (np.lexsort(rows.astype(np.float32).T[::-1]) for rows in (found, wanted))
-    if len(found) == len(wanted):
-        same = agree(found[theirs], wanted[ours], allowed[ours]).all(axis=1)
-        partners[ours[same]], free[theirs[same]] = theirs[same], False
-    theirs = theirs[np.argsort(found[theirs, 0], kind="stable")]
+    theirs, ours = _twins(found, wanted)
+    same = agree(found[theirs], wanted[ours], allowed[ours]).all(axis=1)
+    partners[ours[same]], free[theirs[same]] = theirs[same], False
+    theirs = np.flatnonzero(free)[np.argsort(found[free, 0])]
     firsts = found[theirs, 0]
-    for row in ours[partners[ours] < 0]:
+    for row in np.flatnonzero(partners < 0):
         start = np.searchsorted(firsts, wanted[row, 0] - allowed[row, 0])
         near = theirs[start : np.searchsorted(firsts, wanted[row, 0] + allowed[row, 0], "right")]
         near = near[free[near]]
@@ -81,6 +80,18 @@ def pair_rows(found: Floats, wanted: Floats, allowed: Floats) -> Pairing:
             return Pairing(partners, missing=int(row))
         partners[row], free[near[0]] = near[0], False
     return Pairing(partners, extra=int(free.argmax()) if free.any() else None)
+
+
+def _twins(found: Floats, wanted: Floats) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of rows that are equal in single precision. The nth of several is the nth's twin."""
+    rows = np.nan_to_num(np.concatenate([found, wanted]).astype(np.float32), nan=np.inf)
+    order = np.lexsort(rows.T[::-1])  # it is stable, so in each run of equal rows the found ones come first
+    run = np.append(0, np.cumsum((rows[order[1:]] != rows[order[:-1]]).any(axis=1)))[: len(order)]
+    is_found = order < len(found)
+    starts, found_in = np.searchsorted(run, run), np.bincount(run, is_found).astype(int)[run]
+    rank = np.arange(len(order)) - starts - found_in
+    paired = ~is_found & (rank < found_in)
+    return order[(starts + rank)[paired]], order[paired] - len(found)
 
 
 def own(marks: Iterable[M]) -> list[M]:
@@ -127,7 +138,7 @@ def match_marks(
         partner = next((other for other in in_turn if same(other, mark)), None)
         if partner is None:
             unmatched.append(mark)
-            if len(unmatched) > 10:
+            if len(unmatched) * len(found) > 100:  # enough is known to say what is wrong
                 break
         else:
             left.remove(partner)
@@ -154,12 +165,18 @@ def same_series(
     wrong = Difference(f"the colours group the {noun} wrongly")
     if len(found) != len(wanted):
         raise Difference(wrong.kind, f"{wrong.kind}: expected {len(wanted):,} colours, got {len(found):,}")
-    names, left = {plain(name) for name, _ in wanted} - {""}, dict(enumerate(found))
-    for name, rows in wanted:
-        alike = (
-            n for n, (_, theirs) in left.items() if len(theirs) == len(rows) and scene.pair(theirs, rows)
+    names, left = {plain(name) for name, _ in wanted} - {""}, sorted(found, key=_size_and_corner)
+    for name, rows in sorted(wanted, key=_size_and_corner):
+        in_turn = (
+            sorted(enumerate(left), key=lambda each: plain(each[1][0]) != plain(name))
+            if name
+            else enumerate(left)
         )
-        partner = min(alike, key=lambda n: plain(left[n][0]) != plain(name), default=None)
-        if partner is None:
+        alike = (n for n, (_, theirs) in in_turn if len(theirs) == len(rows) and scene.pair(theirs, rows))
+        if (partner := next(alike, None)) is None:
             raise wrong
         same_name(left.pop(partner)[0], name, names)
+
+
+def _size_and_corner(series: tuple[str, Floats]) -> list[float]:
+    return [len(series[1]), *series[1].min(axis=0)]

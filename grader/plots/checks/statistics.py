@@ -100,8 +100,15 @@ def same_bars(found: list[Bars], wanted: list[Bars], scene: Scene) -> None:
         place = scene.place(along, row[0])
         there = theirs[agree(theirs[:, 0], row[0], scene.allowed(ours)[pairing.missing, 0])]
         if not len(there):
-            kind = "a bar is missing" if len(theirs) < len(ours) else "the bars are in the wrong places"
-            raise Difference(kind, f"{kind}: there should be one at {place}, of length {number(row[1])}")
+            only_gaps = scene.pair(ours[:, :1], theirs[:, :1]).missing is None
+            kind = "a bar is missing" if only_gaps else "the bars are in the wrong places"
+            message = f"{kind}: there should be one at {place}, of length {number(row[1])}"
+            touching = (
+                len(wanted[0].at) > 1 and np.diff(np.sort(wanted[0].at)).min() <= 1.001 * wanted[0].width[0]
+            )
+            raise Difference(
+                kind, message + (". Check the bins, and which values you count." if touching else "")
+            )
         if any(scene.close(length, row[1:2]) for length in there[:, 1:2]) and used == 3 and len(there) == 1:
             kind = "a bar starts in the wrong place"
             raise Difference(
@@ -110,8 +117,14 @@ def same_bars(found: list[Bars], wanted: list[Bars], scene: Scene) -> None:
         lengths = " and ".join(number(length) for length in there[:4, 1])
         kind = "a bar has the wrong length"
         raise Difference(kind, f"{kind}: at {place}, expected {number(row[1])}, got {lengths}")
-    if right is not Arrangement.SINGLE:
+    if right is not Arrangement.SINGLE or are_named_groups(wanted):
         same_series(_series(found, theirs), _series(wanted, ours), scene, "bars")
+
+
+def are_named_groups(series: list[Bars]) -> bool:
+    """Whether a legend sorts single bars into groups, as `hue` does. A colour for each bar is only style."""
+    names = {bars.name for bars in series} - {""}
+    return 1 < len(names) < sum(len(bars.at) for bars in series)
 
 
 def _series(series: list[Bars], table: Floats) -> list[tuple[str, Floats]]:

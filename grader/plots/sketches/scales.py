@@ -54,8 +54,11 @@ class Scale:
             )
             return [(value, f"{value:.6g}") for value in values if value > 0]
         if self.axis.dates:
-            values = round_numbers(self.low, self.high, 3, least_step=1 if self.high - self.low > 2 else 0)
-            return [(value, date(value)[:16]) for value in values]
+            values = [self.low + share * (self.high - self.low) for share in (0.1, 0.5, 0.9)]
+            days = self.high - self.low > 3
+            return [
+                (round(value), date(round(value))) if days else (value, date(value)[5:16]) for value in values
+            ]
         return [(value, f"{value + 0.0:.10g}") for value in round_numbers(self.low, self.high)]
 
 

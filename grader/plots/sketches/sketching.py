@@ -3,6 +3,7 @@
 from itertools import zip_longest
 
 import numpy as np
+from msgspec.structs import replace
 
 from grader.figures import Figure, Ink, Picture, Sketch, Trace
 from grader.plots.charts.panels import is_exact, panels_of
@@ -22,6 +23,7 @@ def side_by_side(wanted: Drawing, found: Drawing) -> list[Figure]:
         pairs = list(zip_longest(_panels(wanted), _panels(found)))[:_MOST_PANELS]
         for number, pair in enumerate(pairs, 1):
             palette = Palette()
+            pair = pair[0], _without_by_products(*pair)
             for title, panel, drawing in zip(("Expected", "Yours"), pair, (wanted, found), strict=True):
                 rough = not all(map(is_exact, drawing.layers or []))
                 figures.append(
@@ -32,6 +34,16 @@ def side_by_side(wanted: Drawing, found: Drawing) -> list[Figure]:
 
 def _panels(drawing: Drawing) -> list[Panel]:
     return drawing.panels if drawing.layers is None else panels_of(drawing.layers[:20])
+
+
+def _without_by_products(wanted: Panel | None, found: Panel | None) -> Panel | None:
+    """Seaborn's unasked bands, say, would look like a fault beside a reference that is shown without them."""
+    if wanted is None or found is None:
+        return found
+    kinds = {type(mark) for mark in wanted.marks}
+    return replace(
+        found, marks=[m for m in found.marks if not m.incidental or type(m) in kinds] or found.marks
+    )
 
 
 def _figure(title: str, panel: Panel | None, palette: Palette, rough: bool) -> Figure:
@@ -50,7 +62,8 @@ def _figure(title: str, panel: Panel | None, palette: Palette, rough: bool) -> F
     if panel.unreadable:
         remarks.append(f"Not shown: {shorten(panel.unreadable[0], 60)}.")
     sketch = _sketch(title, panel, strokes)
-    sketch.legend = [(color, shorten(name, 30)) for name, color in palette.legend.items()][:12]
+    if len(palette.legend) > 1:
+        sketch.legend = [(color, shorten(name, 30)) for name, color in palette.legend.items()][:12]
     sketch.caption = " ".join([sketch.caption, *remarks]).strip()
     return sketch
 
@@ -76,7 +89,7 @@ def _sketch(title: str, panel: Panel, strokes: list[Stroke]) -> Sketch:
             [(at, shorten(text, 16)) for at, text in scale.ticks()] for scale in (x, y)
         )
         sketch.x_label, sketch.y_label = _first(panel.x.labels), _first(panel.y.labels)
-        if len(notes) == len(panel.all(Note)):
+        if len(notes) == len(panel.all(Note)) and not image:
             sketch.notes = [(int(x(note.x)[0]), int(y(note.y)[0]), shorten(note.text, 24)) for note in notes]
     if image:
         (left, right), (top, bottom) = np.sort(x(corners[:, 0])).tolist(), np.sort(y(corners[:, 1])).tolist()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from grader.figures import Ink
 from grader.plots import marks
@@ -65,11 +66,14 @@ class Palette:
 
 def strokes_of(panel: Panel, palette: Palette) -> Iterator[Stroke]:
     levels = np.concatenate([np.empty(0), *(shape.z[:1] for shape in panel.all(marks.Shape))])
+    over_bars = bool(panel.all(marks.Bars))
     for mark in panel.marks[:_MOST_MARKS]:
         if isinstance(mark, marks.Shape) and len(mark.z):
             yield Stroke(Ink.FILL, int(shades(mark.z[:1], levels)[0]), mark.vertices()[:, :2])
+        elif isinstance(mark, marks.Line) and over_bars:  # matplotlib often gives both one colour
+            yield from _planar(replace(mark, color=0xFFFFFF - mark.color), palette)
         elif isinstance(mark, marks.Upright):
-            for stroke in _upright(mark, palette):
+            for stroke in _upright(mark, palette, *_room(mark, panel)):
                 stroke.vertices = stroke.vertices[:, ::-1] if mark.along == Direction.Y else stroke.vertices
                 yield stroke
         else:
@@ -141,16 +145,23 @@ def _rectangle(left: float, right: float, low: float, high: float) -> Floats:
     return np.array([(left, low), (left, high), (right, high), (right, low)])
 
 
-def _upright(mark: marks.Upright, palette: Palette) -> Iterator[Stroke]:
+def _room(mark: marks.Upright, panel: Panel) -> tuple[float, float]:
+    """The middle and half width of a box or a violin, which shares its place with its group."""
+    if not isinstance(mark, (marks.Box, marks.Violin)):
+        return 0, 0
+    group = [other for other in panel.all(type(mark)) if other.at[0] == mark.at[0]] or [mark]
+    half = 0.4 / len(group)
+    return mark.at[0] - 0.4 + half * (2 * group.index(mark) + 1), half * 0.9
+
+
+def _upright(mark: marks.Upright, palette: Palette, at: float, half: float) -> Iterator[Stroke]:
     """As if it stood on the x axis."""
     color = GREY if isinstance(mark, marks.ErrorBars) else palette(mark.color, mark.name)
     match mark:
         case marks.Bars():
             for n in _sample(len(mark.at), _MOST_BARS):
-                middle, half = mark.at[n] + mark.shift[n], mark.width[n] / 2
-                yield Stroke(
-                    Ink.FILL, color, _rectangle(middle - half, middle + half, mark.low[n], mark.high[n])
-                )
+                at, half = mark.at[n] + mark.shift[n], mark.width[n] / 2
+                yield Stroke(Ink.FILL, color, _rectangle(at - half, at + half, mark.low[n], mark.high[n]))
         case marks.ErrorBars():
             for n in _sample(len(mark.at), _MOST_BARS):
                 yield Stroke(
@@ -163,16 +174,16 @@ def _upright(mark: marks.Upright, palette: Palette) -> Iterator[Stroke]:
         case marks.Violin():
             shown = _sample(len(mark.values), 100)
             right, left = (
-                np.column_stack([mark.at + side * mark.density, mark.values])[shown] for side in (0.4, -0.4)
+                np.column_stack([at + side * mark.density, mark.values])[shown] for side in (half, -half)
             )
             yield Stroke(Ink.FILL, color, np.vstack([right, left[::-1]]))
         case marks.Box():
-            at, (lowest, lower, median, upper, highest) = mark.at[0], mark.summary
-            yield Stroke(Ink.FILL, color, _rectangle(at - 0.25, at + 0.25, lower, upper))
+            lowest, lower, median, upper, highest = mark.summary
+            yield Stroke(Ink.FILL, color, _rectangle(at - half, at + half, lower, upper))
             for ends in (
                 ((at, lowest), (at, lower)),
                 ((at, upper), (at, highest)),
-                ((at - 0.25, median), (at + 0.25, median)),
+                ((at - half, median), (at + half, median)),
             ):
                 yield Stroke(Ink.LINE, color, np.array(ends))
             outliers = mark.outliers[_sample(len(mark.outliers), 100)]

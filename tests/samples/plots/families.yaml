@@ -25,6 +25,12 @@ named lines:
   wrong:
     "[plt.plot(p.a, p.b) for k, p in d.groupby('h')]; plt.legend(['q', 'p'])": legend names the wrong series
     sns.lineplot(d, x="a", y="b", hue=d.h[::-1].values): legend names the wrong series
+line with dressed-up ticks:
+  same:
+    - plt.plot(d.a + 2000, d.b); plt.xticks([2000, 2010], ["start", "middle"])
+    - d.set_index((d.a + 2000).astype(int).astype(str)).b.plot()
+  wrong:
+    plt.plot(d.a + 2001, d.b); plt.xticks([2005], ["x"]): a line
 time series:
   same:
     - s.plot()
@@ -131,6 +137,13 @@ bars:
     m.plot.barh(): should be vertical
     m[:2].plot.bar(): a bar is missing
     plt.bar(m.index, m, bottom=1): should start at 0
+bars coloured by group:
+  same:
+    - sns.barplot(d[:4], x="a", y="b", hue="h")
+    - plt.bar([0, 2], d.b[[0, 2]]); plt.bar([1, 3], d.b[[1, 3]])
+    - plt.bar(range(4), d.b[:4], color=["r", "k", "r", "k"])
+  wrong:
+    sns.barplot(d[:4], x="a", y="b", hue="g"): group the bars wrongly
 bars at numbers:
   same:
     - m.set_axis([2019, 2020, 2023]).plot.bar()
@@ -146,6 +159,10 @@ bars at dates:
     - s.plot.bar()
     - sns.barplot(x=s.index, y=s.values)
     - plt.bar(s.index.strftime("%b"), s)
+bars for true and false:
+  same:
+    - d.groupby(d.c > 3).b.mean().plot.bar()
+    - plt.bar(["No", "Yes"], d.groupby(d.c > 3).b.mean())
 sorted bars:
   same:
     - m.sort_values().plot.barh()
@@ -158,6 +175,7 @@ grouped bars:
     - sns.barplot(d, x="g", y="b", hue="h")
     - x = np.arange(3); plt.bar(x, w.q, .3, label="q"); plt.bar(x + .3, w.p, .3, label="p"); plt.xticks(x + .15, w.index)
     - x = np.arange(3); plt.bar(x, w.p, .4); plt.bar(x + .4, w.q, .4); plt.xticks(x, w.index)
+    - x = np.arange(3); plt.bar(x + .3, w.p, .3); plt.bar(x + .6, w.q, .3); plt.xticks(x, w.index)
   wrong:
     w.plot.bar(stacked=True): should be side by side, not stacked
     plt.bar(w.index, w.p); plt.bar(w.index, w.q): side by side
@@ -181,6 +199,8 @@ histogram:
     - sns.histplot(d.b, bins=6, kde=True)
     - sns.histplot(d.b, bins=6, element="step")
     - sns.histplot(d.b, bins=6, element="step", fill=False)
+    - plt.hist(d.b, bins=6); plt.xticks([5, 7, 9, 11, 13, 15], list("abcdef"))
+    - "[bar.set_color(f'C{n}') for n, bar in enumerate(plt.hist(d.b, bins=6)[2])]; plt.xticks([5, 7, 9, 11, 13, 15], list('abcdef'))"
   wrong:
     plt.hist(d.b, bins=7): wrong places
     plt.hist(d.b, bins=6, density=True): wrong length
@@ -253,6 +273,10 @@ band:
   wrong:
     sns.lineplot(d, x=d.a // 4, y="b", errorbar=None): no filled areas
     sns.lineplot(d, x=d.a // 4, y="b"): filled area is wrong
+the author's own band:
+  same:
+    - sns.lineplot(d, x="a", y="c"); plt.fill_between(d.a, d.c, d.b, alpha=.2)
+    - plt.plot(d.a, d.c); plt.fill_between(d.a, d.b, d.c)
 heat map:
   same:
     - sns.heatmap(w, annot=True)
