@@ -64,6 +64,8 @@ def _gather_unnamed_groups(bars: list[Bars], panel: Panel) -> None:
     apart = (np.diff(np.sort(places, axis=0), axis=0) >= 0.5 * min(s.width.min() for s in bars)).all()
     if not (apart and (places.max(axis=0)[:-1] < places.min(axis=0)[1:]).all()):
         return
+    if np.ptp(np.diff(np.sort(places.ravel()))) < 1e-9:  # with no gap between groups, only colours take turns
+        return
     # `x` and `x + 0.4` stand at x, while `x - 0.2` and `x + 0.2` stand at their middle.
     middles = places.mean(axis=0)
     whole = [row for row in (middles, *places) if np.allclose(row, np.round(row), rtol=0, atol=1e-9)]
