@@ -53,6 +53,10 @@ def test_the_authors_page_and_the_feedback_on_the_students_page(tmp_path):
     )
 
 
+def test_the_comparing_page(tmp_path):
+    follow("comparing.md", write(tmp_path, {"config.yaml": "title: T"}))
+
+
 @isolating
 def test_the_quiz_and_lms_pages(tmp_path):
     *specs, answers = (text for language, text in blocks("quizzes.md") if language == "yaml")

@@ -1,3 +1,0 @@
-from grader.plots.comparing import same_plot as same_chart
-
-__all__ = ["same_chart"]

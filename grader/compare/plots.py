@@ -1,3 +1,0 @@
-from grader.plots.comparing import same_plot
-
-__all__ = ["same_plot"]
