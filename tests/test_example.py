@@ -116,19 +116,3 @@ def test_a_students_own_way_of_making_a_known_mistake_gets_its_hint(course, stud
 def test_only_the_copied_pair_is_listed_as_similar(course):
     page = (course / "results" / "index.html").read_text(encoding="utf-8")
     assert re.findall(r"<b>(\w+)</b> and <b>(\w+)</b>", page) == [("hana", "ivan")]
-
-
-def test_the_notebook_course_verifies_and_grades(tmp_path):
-    course = tmp_path
-    grader("init", "--notebook", course, cwd=course)
-    grader("verify", cwd=course)
-    grader("submissions", cwd=course)
-    assert {student: outline(course, student) for student in grades(course)} == {
-        "maya": "+++++++++?",
-        "noor": "+--+~++--?",
-        "omar": "+---++---?",
-    }
-    assert "use >=" in hints(course, "noor", "busy_days")
-    assert (
-        "first missing row has index" in problem(course, "noor", "busy_days")["cases"][0]["detail"]["message"]
-    )

@@ -6,6 +6,7 @@ seen the key, so all that is taken from it is which cases passed.
 
 import ast
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -121,17 +122,23 @@ def _substitutions(
         points = []
     elif not points:
         points = [start]
-    pickled = _reference_answer(key, data, reference_runner)
-    return [Substitution(key.id, point, pickled) for point in dict.fromkeys([*points, end]) if pickled]
+    pickled = partial(_reference_answer, key, data, reference_runner)
+    return [Substitution(key.id, point, pickled) for point in dict.fromkeys([*points, end]) if pickled({})]
 
 
-def _reference_answer(key: Key, data: Mapping[str, bytes], reference_runner: Callable[[], Runner]) -> bytes:
-    if "answer" not in key.remembered and key.reference:
+def _reference_answer(
+    key: Key,
+    data: Mapping[str, bytes],
+    reference_runner: Callable[[], Runner],
+    stand_ins: Mapping[str, bytes],
+) -> bytes:
+    """A case on other data needs the answer that the reference gives on that data."""
+    name = ("answer", *sorted(stand_ins.items()))
+    if name not in key.remembered and key.reference:
         work, source = Solution(key.reference, key.id).as_work()
-        key.remembered["answer"] = export(
-            work, Sight(key, source, len(source.statements)), data, reference_runner()
-        )
-    return key.remembered.get("answer", b"")
+        sight = Sight(key, source, len(source.statements))
+        key.remembered[name] = export(work, sight, data, stand_ins, reference_runner())
+    return key.remembered.get(name, b"")
 
 
 def _fits(retry: _Retry, last: _Retry, every: list[Substitution]) -> bool:

@@ -25,7 +25,7 @@ class Substitution(NamedTuple):
 
     problem: str
     after: int
-    pickled: bytes
+    pickled: Callable[[Mapping[str, bytes]], bytes]  # given the files that stand in for the data in a run
 
 
 class Plan(NamedTuple):
@@ -59,9 +59,12 @@ def observe(
     return found
 
 
-def export(work: Work, sight: Sight, data: Mapping[str, bytes], runner: Runner) -> bytes:
+def export(
+    work: Work, sight: Sight, data: Mapping[str, bytes], stand_ins: Mapping[str, bytes], runner: Runner
+) -> bytes:
     """The values of a problem's names in the reference, pickled. Empty if they cannot be."""
-    program = plan(work, [sight], data, (), may_skip=True, only_ordinary=True)[0].program
+    part = presence(sight.key)._replace(data=dict(stand_ins))
+    program = plan(work, [sight], data, (), may_skip=True, only=part)[0].program
     message = Export(tuple(sight.key.names))
     request = Request(
         frame(message), sight.key.cell_seconds, 2 * sight.key.cell_memory_mb * MB, MAX_VALUE_BYTES
@@ -77,7 +80,7 @@ def plan(
     data: Mapping[str, bytes],
     substitutions: Sequence[Substitution],
     may_skip: bool,
-    only_ordinary: bool = False,
+    only: Part | None = None,
 ) -> list[Plan]:
     """At a sight's own point, the answers to earlier problems are put in before the look."""
     layouts = cache(lambda source, *limits: Layout(work, source, *limits))
@@ -89,14 +92,14 @@ def plan(
         before = sum(
             each.after < at or (each.after == at and each.problem in earlier) for each in substitutions
         )
-        for part in [presence(key)] if only_ordinary else parts_of(key):
+        for part in [only] if only else parts_of(key):
             libraries = tuple(
                 name for name in LIBRARIES if name in layout.libraries or name in part.libraries
             )
             setup = Setup(libraries, tuple(sorted({*key.require, *key.forbid})))
             setting = (layout, setup, part.is_secret, *sorted(part.data.items()))
             if setting not in plans:
-                program = Program(_with(substitutions, layout), [], setup, cells=layout.cells)
+                program = Program(_with(substitutions, layout, part), [], setup, cells=layout.cells)
                 program.files, program.data_names, program.files_digest = scratch_files(
                     work, source, data, part.data
                 )
@@ -111,10 +114,11 @@ def plan(
     return list(plans.values())
 
 
-def _with(substitutions: Sequence[Substitution], layout: Layout) -> list[Step]:
+def _with(substitutions: Sequence[Substitution], layout: Layout, part: Part) -> list[Step]:
     steps = list(layout.steps)
     for each in sorted(substitutions, key=lambda each: each.after)[::-1]:
-        request = Request(frame(Replace(each.pickled)), 60, layout.memory + 4 * len(each.pickled))
+        pickled = each.pickled(part.data)
+        request = Request(frame(Replace(pickled)), 60, layout.memory + 4 * len(pickled))
         steps.insert(layout.boundaries[each.after], Step(request))
     return steps
 
