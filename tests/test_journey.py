@@ -76,7 +76,7 @@ def test_from_a_new_course_to_the_official_run(tmp_path):
     kit = tmp_path / "ann"
     # The installed grader carries the examples and their solutions. The wheel that it builds must not.
     with zipfile.ZipFile(*kit.glob("tools/*.whl")) as wheel:
-        assert not [name for name in wheel.namelist() if "/example" in name or name.endswith("/solution.py")]
+        assert not [name for name in wheel.namelist() if "/example" in name or "/problems/" in name]
         assert any(name.endswith("/licenses/LICENSE") for name in wheel.namelist())
     for schema, file in (
         ("github-workflows", ".github/workflows/check.yml"),
@@ -173,7 +173,7 @@ def test_check_works_with_no_fork_no_resource_and_no_utf8(kit, tmp_path):
     write(tmp_path, {"hw.py": f"# é\n{RIGHT}word = 'anything'"})
     # Children are new interpreters, so theirs is the one to lose `resource` and Linux.
     lose = "import pandas; sys.modules['resource'] = None; sys.platform = 'other'; gc.disable()"
-    hide = f"import grader.sandbox.host as host; host._BOOT = host._BOOT.replace('gc.disable()', {lose!r})"
+    hide = f"import grader.sandbox.launching as it; it._BOOT = it._BOOT.replace('gc.disable()', {lose!r})"
     printed = grader(
         "check", tmp_path, cwd=kit, prelude=f"{NO_FORK}\n{hide}", env={"PYTHONIOENCODING": "cp1252"}
     ).stdout

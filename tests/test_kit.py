@@ -196,6 +196,12 @@ def test_no_secret_comes_with_the_starter_files(released_twice):
     assert b"deleted solution" not in everything and b"s3cret" not in everything
 
 
+def test_the_references_default_arguments_stay_out(released_twice):
+    files = released_twice[1]
+    assert b"def spread(df, power=...):" in files["homework.py"]
+    assert [name for name, content in files.items() if b"271828" in content] == []
+
+
 def test_a_second_release_leaves_nothing_old_and_loses_nobodys_work(released_twice):
     course, first, printed = released_twice
     packed, files = unzipped((course / "kit.zip").read_bytes()), contents(course / "kit")

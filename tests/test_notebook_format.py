@@ -24,7 +24,7 @@ BLANKS = {
     "x = (df\n  .dropna()\n  .sum())  # SOLUTION": "x = ...",
     "plot(\n  x,\n  color='red',  # SOLUTION\n)": "plot(\n  x,\n  color=...,\n)",
     "def f(x):\n    y = 1\n    return x + y  # SOLUTION": "def f(x):\n    y = 1\n    return ...",
-    "def f(x, n=2):  # SOLUTION\n    return x * n": "def f(x, n=2):\n    ...",
+    "def f(x, n=2):  # SOLUTION\n    return x * n": "def f(x, n=...):\n    ...",
     "while n > 1:  # SOLUTION\n    n //= 2\nn": "...\nn",
     "%%time\ny = !ls\nf?\nx = f(\n  1)  # SOLUTION": "%%time\ny = !ls\nf?\nx = ...",
     "for x in xs:\n### BEGIN SOLUTION ###\n    f(x)\n### END SOLUTION ###": "for x in xs:\n    ...",

@@ -8,18 +8,23 @@ import nbclient
 import nbformat
 import pytest
 from helpers import ROOT, environment, grader, grades, problem, write
+from msgspec import msgpack
 from notebooks import cells_of, notebook_course, saved
+
+from grader.grading.kit_layout import KitKey
 
 SOLVED = (ROOT / "tests/samples/notebook/solved.py").read_text()
 FILES = {
     "data/week1.csv": "town,kg\nAyr,1\nWick,3\n",
     "data/week2.csv": "town,kg\nAyr,2\nAyr,240\n",
+    "week3.csv": "town,kg\nSECRET town,7\n",
     "data/unused.csv": "a\n1\n",
     "rates.csv": "town,rate\nAyr,3\nWick,5\n",
     "heavy.csv": "left by the instructor's last run\n",
     "labels.py": "def tidy(town):\n    return town.strip().title()\n",
     "images/the depot.png": b"a picture",
     "images/worked.png": b"the answer",
+    "config.yaml": "title: Parcels\nseed: s3cret-seed\nnotebook: hw.ipynb\nreveal: solutions\n",
     "problems/double/problem.yaml": "kind: code\ncall: double(4)\n",
     "problems/double/solution.py": "def double(x):\n    return 2 * x\n",
 }
@@ -62,7 +67,7 @@ def course(tmp_path_factory):
     cells[3].outputs = [nbformat.v4.new_output("stream", text="SECRET output")]
     cells[3].metadata = {"note": "SECRET note"}
     write(folder, {"hw.ipynb": saved(cells, widgets={"state": "SECRET widget"})})
-    grader("release", "../kit", cwd=folder)
+    assert "holds the whole answer to heavy, since" in grader("release", "../kit", cwd=folder).stdout
     return folder
 
 
@@ -92,11 +97,23 @@ def test_the_kit_has_the_files_that_the_notebook_uses_and_no_secret(course):
     kit = course.parent / "kit"
     files = {path.relative_to(kit).as_posix(): path for path in kit.rglob("*") if path.is_file()}
     used = {"data/week1.csv", "data/week2.csv", "rates.csv", "labels.py", "images/the depot.png"}
-    assert files.keys() & FILES.keys() == used
+    assert files.keys() & FILES.keys() == {*used, "config.yaml"}
     secrets = ["SECRET", "SOLUTION", "%%problem", "86753", "s3cret", "kg > 2", "kg.sum", "piano", "Halves"]
     for name in files.keys() - {name for name in files if name.endswith(".whl")}:
         assert [secret for secret in secrets if secret.encode() in files[name].read_bytes()] == [], name
     assert (course / "heavy.csv").read_text() == FILES["heavy.csv"]
+
+
+def test_the_kit_has_no_value_of_a_hidden_case_and_nothing_for_follow_through(course):
+    paths = course.parent.glob("kit/problems/*/checks.msgpack")
+    keys = {path.parent.name: msgpack.decode(path.read_bytes(), type=KitKey).key for path in paths}
+    with_values = {
+        id: [keys[id].cases[trial.case].name for trial in keys[id].trials]
+        for id in ("heavy", "heavy_kg", "price")
+    }
+    assert with_values == {"heavy": ["the table"], "heavy_kg": [], "price": ["to Ayr"]}
+    for key in map(keys.get, with_values):
+        assert not (key.reference or key.solution or key.uses_earlier or any(each.data for each in key.cases))
 
 
 def test_a_student_checks_in_a_kernel_and_gets_the_official_marks(course, handout):
@@ -120,6 +137,8 @@ def test_a_student_checks_in_a_kernel_and_gets_the_official_marks(course, handou
     why = problem(course, "ada", "why", staff=True)
     assert why["work"] == "It is pulled up by one parcel."
     assert "One piano" in why["rubric"]
+    handed_back = b"".join(path.read_bytes() for path in course.glob("results/students/*"))
+    assert b"piano" not in handed_back and b"Halves go to" in handed_back  # other solutions are revealed
     assert not problem(course, "blank", "why", staff=True).get("work")
 
 

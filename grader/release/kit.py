@@ -6,7 +6,6 @@ import keyword
 import msgspec
 import yaml
 
-from grader.assignment.key_cache import load_keys
 from grader.assignment.loading import KIT_KEY, Assignment
 from grader.grading.kit_layout import KIT_FORMAT, DataFile, KitKey, fingerprint
 from grader.kinds import code, quiz
@@ -23,10 +22,9 @@ _PUBLIC_SETTINGS = ("title", "before_each_cell", "not_allowed")
 
 
 def kit_files(
-    assignment: Assignment, sandbox: Sandbox, zip_name: str, git_url: str | None
+    assignment: Assignment, secret_keys: list[Key], sandbox: Sandbox, zip_name: str, git_url: str | None
 ) -> dict[str, bytes]:
     """By their paths in the kit. `zip_name` is what the set-up cell looks for."""
-    secret_keys = load_keys(assignment, sandbox)
     check_handout(assignment, secret_keys, sandbox)
     keys = [key.for_students() for key in secret_keys]
     in_folders = [key for key in keys if not assignment.in_notebook(key.id)]

@@ -4,6 +4,7 @@ import ast
 import re
 from dataclasses import dataclass, field
 
+from grader.kinds.code.solution import blank_definition
 from grader.submissions.sources import NotCode, read_source
 from grader.text import shorten
 
@@ -153,10 +154,8 @@ def _stub(node: ast.stmt) -> list[str]:
             return [f"{name} = ..."]
         case ast.Return():
             return ["return ..."]
-        case ast.FunctionDef(name, arguments):
-            return [f"def {name}({ast.unparse(arguments)}):", "    ..."]
-        case ast.ClassDef(name):
-            return [f"class {name}:", "    ..."]
+        case ast.FunctionDef() | ast.ClassDef():
+            return blank_definition(node).split("\n")
     return ["..."]
 
 

@@ -1,7 +1,6 @@
 """Building the key: the outputs of the reference and of known mistakes, run as any submission is."""
 
 import ast
-import copy
 import inspect
 import pkgutil
 import re
@@ -23,7 +22,7 @@ from grader.kinds.code.follow_through import fingerprint
 from grader.kinds.code.judging import judge
 from grader.kinds.code.key import Key, Trial
 from grader.kinds.code.planning import observe
-from grader.kinds.code.solution import as_python
+from grader.kinds.code.solution import as_python, blank_definition
 from grader.kinds.code.spec import Problem
 from grader.plots import reference as plots
 from grader.records import CaseResult, Detail
@@ -127,15 +126,8 @@ def _target(author: Author, dotted: str, field: str) -> str:
 
 
 def _starter(name: str, definition: Statement | None) -> str:
-    """A default argument may be part of the answer, so only the fact that there is one is shown."""
-    match definition and definition.node:
-        case ast.FunctionDef(args=arguments):
-            blank = copy.copy(arguments)
-            blank.defaults = [ast.Constant(...) for _ in arguments.defaults]
-            blank.kw_defaults = [each and ast.Constant(...) for each in arguments.kw_defaults]
-            return f"def {name}({ast.unparse(blank)}):\n    ..."
-        case ast.ClassDef():
-            return f"class {name}:\n    ..."
+    if definition and isinstance(definition.node, ast.FunctionDef | ast.ClassDef):
+        return blank_definition(definition.node)
     return f"{name} = ..."
 
 

@@ -133,6 +133,16 @@ class Key(base.Key, tag="code", dict=True, kw_only=True):
             handed_out=frozenset(),
         )
 
+    def is_given_away(self) -> bool:
+        """Whether full marks need only variables whose values are in the kit, for its check to compare."""
+        kit = self.for_students()
+        held = {trial.case for trial in kit.trials if trial.expected}
+        return self.points > 0 and all(
+            position in held and case.is_variable and not case.data and case.rules.method != "plot"
+            for position, case in enumerate(kit.cases)
+            if case.weight or self.all_or_nothing or not any(each.weight for each in kit.cases)
+        )
+
     def for_live_check(self, namespace: dict[str, Any]) -> Self:
         """Its cells cannot be run again on other data. What made a variable was not watched as it ran."""
         trials = [trial for trial in self.trials if not self.cases[trial.case].data]

@@ -1,6 +1,7 @@
 """The author's solution as a submission, as it stands or with something changed."""
 
 import ast
+import copy
 from dataclasses import replace
 from functools import cached_property
 
@@ -59,3 +60,13 @@ class Solution:
 
 def as_python(statements: list[Statement]) -> str:
     return "\n".join(ast.unparse(statement.node) for statement in statements)
+
+
+def blank_definition(node: ast.FunctionDef | ast.ClassDef) -> str:
+    """A default argument may be part of the answer, so only the fact that there is one is shown."""
+    if isinstance(node, ast.ClassDef):
+        return f"class {node.name}:\n    ..."
+    blank = copy.copy(node.args)
+    blank.defaults = [ast.Constant(...) for _ in blank.defaults]
+    blank.kw_defaults = [each and ast.Constant(...) for each in blank.kw_defaults]
+    return f"def {node.name}({ast.unparse(blank)}):\n    ..."

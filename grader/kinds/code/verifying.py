@@ -55,7 +55,9 @@ def verify(spec: Problem, key: Key, context: Context) -> Iterator[Remark]:
         yield from _oracle(key)
         yield _repeatable(key, build(replace(spec, mistakes=[], oracle=None), context))
         yield _room(key, under_tight_limits)
-        if key.points and (copied := _copied_from_the_kit(key)):
+        if key.is_given_away():
+            yield _copying(True, key)
+        elif key.points and (copied := _copied_from_the_kit(key)):
             result = mark(solution.followed_by(copied)[len(solution.source.statements) :])
             yield _copying(result.earned == key.points, key)
         # Mutants loop for ever now and then, so they get little time.

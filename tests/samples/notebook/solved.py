@@ -32,6 +32,9 @@ heavy_kg = (
 )  # SOLUTION
 # %%
 %%problem heavy_kg
+cases:
+  - {name: these weeks, hidden: true}
+  - {name: another week, hidden: true, data: {week2.csv: week3.csv}}
 # %%
 1 / 0  # This cell fails on purpose.
 # %% markdown
