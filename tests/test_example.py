@@ -78,12 +78,12 @@ def outline(course, student):
 def test_the_sample_class_earns_these_marks(course):
     assert {student: outline(course, student) for student in grades(course)} == {
         "alice": "+++++++++++++++++?",
-        "bob": "+~~~++-+++-++----?",
+        "bob": "+~++++-+++-++----?",
         "carol": "++++++++++~++++++?",
-        "dmitri": "~+~--~+~----+++--?",
+        "dmitri": "~++--~+~----+++--?",
         "elena": "+-~-~-++-+-+-++--?",
         "farid": "++---+-----+-----?",
-        "grace": "++~+~+~++-~++++-+?",
+        "grace": "++~+++~++-~++++-+?",
         "hana": "~+~---++---++++--?",
         "ivan": "~+~---++---++++--?",
         "jamal": "-----------------?",
@@ -97,11 +97,11 @@ def test_the_sample_class_earns_these_marks(course):
     [
         ("bob", "compute_centroids", "lose their fractions"),
         ("bob", "row_score", "You need rows"),
-        ("dmitri", "kmeans", "Manhattan"),
+        ("dmitri", "assign_labels", "Manhattan"),
         ("dmitri", "column_ends", "looks for the label 0"),
         ("elena", "kmeans", "Stop when the labels repeat"),
         ("farid", "row_score", "practice with df.apply"),
-        ("grace", "quantize", "the start of another pass"),
+        ("grace", "kmeans", "the start of another pass"),
         ("grace", "cluster_chart", "Clusters:N"),
         ("hana", "assign_labels", "np.inf"),
         ("jamal", "assign_labels", "count from 0"),
@@ -111,6 +111,11 @@ def test_the_sample_class_earns_these_marks(course):
 )
 def test_a_students_own_way_of_making_a_known_mistake_gets_its_hint(course, student, id, words):
     assert words in hints(course, student, id)
+
+
+def test_a_right_function_that_calls_a_wrong_one_keeps_its_marks(course):
+    assert problem(course, "dmitri", "kmeans", staff=True)["follows"] == ["assign_labels"]
+    assert problem(course, "grace", "quantize", staff=True)["follows"] == ["kmeans"]
 
 
 def test_only_the_copied_pair_is_listed_as_similar(course):

@@ -58,7 +58,7 @@ def test_the_key_is_built_once_and_again_when_a_file_that_it_read_changes(tmp_pa
     given = "x = int(open('../../number.txt').read()); open('../../builds', 'a').write('.')"
     spec = f"kind: code\ncall: double(x)\ncases:\n  - name: a\n    given: {given}"
     files = {"config.yaml": "title: T", "problems/d/problem.yaml": spec, "problems/d/solution.py": DOUBLE}
-    write(tmp_path, files | {"number.txt": "2", "submissions/ann.py": "def double(x): return 4"})
+    write(tmp_path, files | {"number.txt": "2", "submissions/ann.py": "def double(x): return 2 + 2"})
     grader("submissions", cwd=tmp_path)
     grader("submissions", "--out", "other", cwd=tmp_path)
     assert (grades(tmp_path, "other")["ann"]["total"], (tmp_path / "builds").read_text()) == ("1", ".")

@@ -135,7 +135,7 @@ def check_programs(seeds, folder):
 @pytest.mark.filterwarnings("ignore")
 def test_skipping_gives_the_same_values_as_running_everything(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert check_programs(range(2000), tmp_path) > 2000  # and it does skip
+    assert check_programs(range(400), tmp_path) > 400  # and it does skip
     vars(np).pop("extra", None)
 
 

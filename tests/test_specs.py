@@ -57,7 +57,7 @@ def sandbox():
         ("", 1, "empty"),
         (START.replace("x = 1", "x = ("), 5, "SyntaxError"),
         (START.replace("x = 1", "x = nothing"), 5, "NameError"),
-        (START.replace("x = 1", "x = len"), 5, "is not data"),
+        (START.replace("x = 1", "x = (n for n in [1])"), 5, "generator"),
         (START.replace("x = 1", "y = 1"), 4, "name 'x' is not defined"),
         (START.replace("double", "doubel"), 2, "Did you mean `double`?"),
         (START + "    expect: 3", 6, "expected 3, got 2"),

@@ -23,7 +23,7 @@ from grader.sandbox.host import Sandbox
 
 pytestmark = isolating
 LATE = "title: T\nseed: s\ndue: 2026-03-13 23:59\ntimezone: UTC\nlate: {percent_per_day: 10}\n"
-ONLY_FOUR = "def double(x):\n    return 4\n"
+ONLY_FOUR = "def double(x):\n    return 2 + 2\n"
 ESSAY = "kind: manual\npoints: 2\nprompt: Why?\nrubric: Naming OUTLIERS earns a point.\n"
 
 
