@@ -121,7 +121,6 @@ class ScoredProblem(ProblemResult, kw_only=True, omit_defaults=True):
     marker: str = ""  # who gave the staff's mark
     rubric_items: list[str] = []  # those that the staff's mark came from
     marked_on: str = ""  # the version of the answer that staff marked
-    hint: str = ""  # added after grading; the author's own hints are on the cases
     spec_hash: str = ""
     submission_hash: str = ""
 

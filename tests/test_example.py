@@ -105,7 +105,7 @@ def test_the_sample_class_earns_these_marks(course):
         ("grace", "cluster_chart", "Clusters:N"),
         ("hana", "assign_labels", "np.inf"),
         ("jamal", "assign_labels", "count from 0"),
-        ("leo", "kmeans", "Keep a copy"),
+        ("leo", "kmeans", "a separate copy"),
         ("leo", "plot_clusters", "The height comes first"),
     ],
 )

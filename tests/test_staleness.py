@@ -166,11 +166,6 @@ def test_quizzes_of_classmates_and_teammates_and_the_staffs_own_fields(tmp_path,
         for secret in ("fits a classmate", "OUTLIERS"):
             assert secret in staff and secret not in own
 
-    with (results := opened(tmp_path)).current():
-        results.add_hints({("bo", "sum"): "Carry the one."})
-    grade(tmp_path, sandbox)
-    assert "Carry the one." in (tmp_path / "results/students/bo.html").read_text("utf-8")
-
 
 def test_an_open_folder_follows_a_run_and_finds_the_work_and_the_changed_answer(tmp_path, sandbox):
     course(tmp_path, {"ann.py": "why = 'Skew'"}, why=ESSAY)

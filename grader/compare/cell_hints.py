@@ -155,7 +155,8 @@ def _changes(found: np.ndarray, wanted: np.ndarray) -> Iterator[tuple[str, np.nd
         )
     yield "{Each} is the square of the expected one.", wanted**2
     yield "{Each} is the square root of the expected one.", wanted**0.5
-    yield "Every value is off by the same amount.", wanted + np.nanmean(found - wanted)
+    if (gaps := (found - wanted)[np.isfinite(found - wanted)]).size:
+        yield "Every value is off by the same amount.", wanted + gaps.mean()
     if factor := np.nansum(found * wanted) / np.nansum(wanted**2):
         yield "Every value is off by the same factor.", wanted * factor
 

@@ -35,7 +35,6 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     submission_hash: str
     spec_hash: str  # of the problem's key, and of all else in the course that bore on this result
     reads: dict[str, str] = {}  # fingerprints of the files that the author's code read while judging
-    hint: str = ""  # from a later pass, which changes no mark
 
 
 class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -87,7 +87,6 @@ def _problem(record: Record, id: str, heading: Heading, mark: Mark, doubt: Flag 
     problem = scored(withheld(found, doubt) if doubt else found)
     problem.title, problem.comment = heading.title, mark.comment
     if finding:
-        problem.hint = finding.hint
         problem.spec_hash, problem.submission_hash = finding.spec_hash, finding.submission_hash
     if mark.score is not None:
         problem.score = problem.override = mark.score

@@ -43,7 +43,6 @@ def _problem(problem: ScoredProblem, reveal: Reveal) -> ScoredProblem:
         code=problem.code,
         follows=problem.follows,
         cases=[_case(case) for case in problem.cases] if with_feedback else [],
-        hint=problem.hint if with_feedback else "",
         solution=problem.solution if reveal == "solutions" else None,
         spec_hash=problem.spec_hash,
         submission_hash=problem.submission_hash,

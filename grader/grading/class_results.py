@@ -170,15 +170,6 @@ class ClassResults:
         )
         return changes
 
-    def add_hints(self, hints: dict[tuple[str, str], str]) -> None:
-        """By student and problem. A hint changes no mark, and goes when its finding is replaced."""
-        for (student, id), hint in hints.items():
-            record = self.records[student]
-            self.keep(
-                replace(record, findings=record.findings | {id: replace(record.findings[id], hint=hint)})
-            )
-        self.publish({student for student, _ in hints})
-
     def publish(self, students: Iterable[str]) -> None:
         """Bring these students' own reports up to date."""
         reveal = self.reveal()

@@ -54,7 +54,7 @@ def fragment(result: Result) -> str:
 
 
 def hints(problem: ScoredProblem) -> list[str]:
-    return list(dict.fromkeys(filter(None, [*(case.hint for case in problem.cases), problem.hint])))
+    return list(dict.fromkeys(case.hint for case in problem.cases if case.hint))
 
 
 def tone(problem: ScoredProblem) -> str:

@@ -104,8 +104,6 @@ def show_problem(problem: ScoredProblem, label: str) -> None:
             if problem.score is None or problem.status == "unchecked"
         )
         say(f"· {problem.id}  {label}   {why}".rstrip())
-    if problem.hint:
-        say(f"hint: {problem.hint}", 2)
     if problem.rubric:
         say(f"rubric: {problem.rubric}", 2)
     if problem.comment:

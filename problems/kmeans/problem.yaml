@@ -169,8 +169,8 @@ mistakes:
           centers, _, n_iter = right(X, centers, max_iter)
           return centers, assign_labels(X, centers), n_iter
   - hint: >-
-      Your loop stops too soon. After `old = new`, both names are one array, so changing it in place leaves
-      them equal. Keep a copy: `old = new.copy()`.
+      Your results are those of a run that stops by its second pass. Check what ends the loop, and that each
+      pass starts from the new centres and compares its labels with a separate copy of the last ones.
     code:
       - |
         right = kmeans

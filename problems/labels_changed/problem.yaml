@@ -155,8 +155,8 @@ mistakes:
       def changes(old, new):
           return len(new) if old is None else int(abs(new - old).sum())
   - hint: >-
-      Your second pass never sees a change. After `old = labels`, both names are one array, so changing it
-      in place leaves them equal. Keep a copy: `old = labels.copy()`.
+      Your second pass never sees a change. Check that it starts from the new centres, and compares its
+      labels with a separate copy of the last ones.
     code: |
       def changes(old, new):
           return len(new) if old is None else 0

@@ -1,9 +1,14 @@
 """Recognising a known mistake by its outputs. Hints never change marks."""
 
+from collections import Counter
+
 from grader.kinds.code.comparing import difference_of
 from grader.kinds.code.explaining import exception
 from grader.kinds.code.key import Key, MistakenResult, Trial
 from grader.sandbox.protocol import Outcome
+
+# Other code can give the same outputs, so what the author says of the code is only a likely cause.
+CAVEAT = " (Your results match this mistake, though your code may differ.)"
 
 
 def as_mistake(key: Key, outcome: Outcome) -> MistakenResult:
@@ -18,7 +23,7 @@ def best_hint(key: Key, outcomes: list[Outcome], failed: set[int]) -> tuple[str,
     """The hint of the mistake that is most like the student's work, and the cases that it explains.
 
     A mistake explains a case if it goes wrong there exactly as the student does. It must explain at least
-    half of the cases that either of them fails.
+    half of the cases that either of them fails. If another mistake fits as well, the outputs show neither.
     """
     best, hint, cases = (0.5, 0), "", set[int]()
     tried = [
@@ -33,9 +38,26 @@ def best_hint(key: Key, outcomes: list[Outcome], failed: set[int]) -> tuple[str,
                 break
             if trial.case in explained and not _alike(key, trial, result, (trial.mistakes or {}).get(number)):
                 explained.remove(trial.case)
-        if explained and (likeness := (len(explained) / len(either), len(explained))) > best:
+        likeness = (len(explained) / len(either), len(explained)) if explained else (0, 0)
+        if likeness > best:
             best, hint, cases = likeness, candidate, explained
-    return hint, cases
+        elif likeness == best and candidate != hint:
+            cases = cases - explained
+    return hint + CAVEAT, cases
+
+
+def beyond_chance(key: Key, described: dict[int, str]) -> dict[int, str]:
+    """Of the failed cases' descriptions, those that hold for most of the failures of the same call.
+
+    Among a dozen wrong results, one may well be the right one reversed, and that says nothing of the cause.
+    """
+    failures = Counter(key.cases[case].call for case in described)
+    alike = Counter((key.cases[case].call, hint) for case, hint in described.items())
+    return {
+        case: hint
+        for case, hint in described.items()
+        if 2 * alike[key.cases[case].call, hint] > failures[key.cases[case].call]
+    }
 
 
 def _alike(key: Key, trial: Trial, student: MistakenResult, mistake: MistakenResult | None) -> bool:

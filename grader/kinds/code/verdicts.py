@@ -16,7 +16,7 @@ from grader.kinds.code.comparing import (
     difference_of,
     given_to,
 )
-from grader.kinds.code.hints import best_hint
+from grader.kinds.code.hints import best_hint, beyond_chance
 from grader.kinds.code.key import Key, Trial
 from grader.records import NOT_FAILURES, Status
 from grader.sandbox.protocol import Outcome
@@ -92,8 +92,9 @@ def _judge_all(key: Key, outcomes: list[Outcome], at_top_level: list[set[str]]) 
             verdicts[trial.case] = verdict
     failed = {case for case, verdict in enumerate(verdicts) if verdict.status in ("wrong", "raised")}
     hint, explained = best_hint(key, outcomes, failed)
+    described = beyond_chance(key, {case: verdicts[case].hint for case in failed})
     for case in failed:
-        verdicts[case].hint = hint if case in explained else key.cases[case].hint or verdicts[case].hint
+        verdicts[case].hint = hint if case in explained else key.cases[case].hint or described.get(case, "")
     return verdicts
 
 

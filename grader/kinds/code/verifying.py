@@ -14,6 +14,7 @@ from grader.kinds.code import form
 from grader.kinds.code.building import attempt, build
 from grader.kinds.code.cases import Author
 from grader.kinds.code.comparing import BrokenComparison, by_function, difference_of
+from grader.kinds.code.hints import CAVEAT
 from grader.kinds.code.judging import judge
 from grader.kinds.code.key import Key
 from grader.kinds.code.mutants import mutants
@@ -143,7 +144,7 @@ def _caught(hint: str, result: ProblemResult) -> Remark:
     given = next((case.hint for case in result.cases if case.hint), "")
     if failed is None:
         return Remark(False, f"{name} earns full marks. Add a case that tells it from the reference.")
-    if given != hint:
+    if (given := given.removesuffix(CAVEAT)) != hint:
         instead = f'the hint "{shorten(given, 50)}"' if given else f"no hint ({failed.summary})"
         return Remark(False, f"{name} gets {instead}. Add a small case that tells it apart.")
     return Remark(True, f"{name} is caught and gets its hint")
