@@ -11,29 +11,11 @@ import yaml
 from courses import RIGHT, small_course
 from helpers import ROOT, environment, grader, grades, write
 from machines import isolating, linux_only
+from manual import blocks, follow
 
 from grader.compare.rules import Difference
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def blocks(page):
-    return re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs" / page).read_text("utf-8"), re.M | re.S)
-
-
-def follow(page, folder):
-    """Write each block that starts with its path, and run each `sh` and other `python` block."""
-    for language, text in blocks(page):
-        if path := re.match(r"# (\S+/\S+)\n", text):
-            write(folder, {path[1]: text})
-        elif language == "python":
-            subprocess.run([sys.executable, "-c", text], cwd=folder, env=environment(), check=True)
-        for line in text.splitlines() if language == "sh" else []:
-            program, *arguments = shlex.split(line, comments=True)
-            if program == "cd":
-                folder = folder / arguments[0]
-            else:
-                grader(*arguments, cwd=folder)
 
 
 @isolating

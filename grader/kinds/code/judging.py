@@ -48,18 +48,19 @@ def judge(work: Work, evidence: Evidence) -> Judged:
             if shortcoming := shortcomings.behind(work, evidence, outcome, trace, case.names):
                 return _without_a_mark(evidence, shortcoming)
     why_not = form.wrong_form(sight, work.sources)
+    flags = []
     if not why_not and _only_repeats_what_was_shown(evidence, verdicts):
-        if all(verdict.status == "passed" for verdict in verdicts):  # no case can tell a table from a cheat
-            flag = Flag(
-                "typed in", f"{key.id}: the code spells out the result of every case. Add a hidden case."
-            )
-            return _without_a_mark(
-                evidence, Shortcoming(flag, "Your code spells out the results that were shown.")
-            )
-        why_not = _TYPED_IN
+        flags = [Flag("typed in", f"{key.id}: the code spells out every result. Add a hidden case.")]
+        if any(verdict.status != "passed" for verdict in verdicts):
+            why_not, flags = _TYPED_IN, []
+        elif not key.has_one_input:  # only staff can tell a lookup table from copying
+            summary = "Your code spells out the results that were shown."
+            return _without_a_mark(evidence, Shortcoming(flags[0], summary))
     if why_not:
         verdicts = [Verdict("wrong", why_not, trial=each.trial) if each.share else each for each in verdicts]
-    return _scored(work, evidence, verdicts, signature)
+    judged = _scored(work, evidence, verdicts, signature)
+    judged.result.flags = [*judged.result.flags, *flags]
+    return judged
 
 
 def _scored(work: Work, evidence: Evidence, verdicts: list[Verdict], signature: str) -> Judged:

@@ -99,8 +99,16 @@ class Key(base.Key, tag="code", dict=True, kw_only=True):
     def rules_of(self, trial: Trial) -> Rules:
         return trial.rules or self.cases[trial.case].rules
 
+    @property
+    def has_one_input(self) -> bool:
+        """A function's one result is then the whole answer, as a variable's value is."""
+        return len(self.cases) == len(self.trials) == 1
+
     def keeping_values_back(self) -> Self:
-        return replace(self, cases=[replace(case, keeps_value_back=case.is_variable) for case in self.cases])
+        cases = [
+            replace(case, keeps_value_back=case.is_variable or self.has_one_input) for case in self.cases
+        ]
+        return replace(self, cases=cases)
 
     def for_students(self) -> Self:
         """A hidden case keeps its name and its weight. Its graded names are in the starter anyway."""
