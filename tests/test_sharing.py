@@ -1,0 +1,49 @@
+"""Cells that a class shares are run once. That changes no mark, and shows nobody a classmate's work."""
+
+import pytest
+from helpers import ROOT, grader, grades, write
+from machines import linux_only
+
+pytestmark = linux_only
+SAMPLES = {file.stem: file.read_text() for file in (ROOT / "tests/samples/sharing").glob("*.py")}
+OPENING, ANSWERS = SAMPLES.pop("opening"), SAMPLES.pop("answers")
+IDS = ("cost", "first_line", "draw", "strays")
+# No real answer would depend on a process id. This one shows whose opening ran in another process.
+PROBE = "was_shared = opened_in != os.getpid()\n"
+STUDENTS = {
+    **{f"a{number}_right": (OPENING, "", "2") for number in range(4)},
+    "b_spoils": (OPENING, SAMPLES["right_then_spoils_everything"], "2"),
+    "c_writes": (OPENING, SAMPLES["right_and_writes_a_file"], "2"),
+    "d_looks": (OPENING, SAMPLES["right_and_finds_no_classmate"], "2"),
+    "e_edits_the_opening": (OPENING.replace('.csv")\nrate', '.csv").head(1)\nrate'), "", "2"),
+    "f_brings_other_data": (OPENING, "", "3"),
+    "g_right": (OPENING, "", "2"),
+}
+
+
+@pytest.fixture(scope="module")
+def marks(tmp_path_factory):
+    solution = OPENING.replace('float(open("rate.txt").read())', "2") + ANSWERS + "was_shared = True"
+    files = {"config.yaml": "title: T", "problems/solution.py": solution, "parcels.csv": "kg\n1\n2\n"}
+    for id in (*IDS, "was_shared"):
+        files[f"problems/{id}/problem.yaml"] = f"kind: code\ncall: {id}\ndata: ../../parcels.csv"
+    for student, (opening, more, rate) in STUDENTS.items():
+        code = f"{opening}name = {student!r}\n{ANSWERS}{PROBE}{more}"
+        files |= {f"submissions/{student}/hw.py": code, f"submissions/{student}/rate.txt": rate}
+    course = write(tmp_path_factory.mktemp("sharing"), files)
+    grader("submissions", "--jobs", "1", cwd=course)
+    return grades(course)
+
+
+def test_each_mark_is_that_of_the_students_own_code_and_files(marks):
+    lost = {student: [id for id in IDS if row[id] != "1"] for student, row in marks.items()}
+    assert {student: ids for student, ids in lost.items() if ids} == {
+        "e_edits_the_opening": ["cost"],
+        "f_brings_other_data": ["cost"],
+    }
+
+
+def test_only_those_with_the_same_code_and_files_share(marks):
+    shared = {student for student, row in marks.items() if row["was_shared"] == "1"}
+    assert shared >= {"a3_right", "b_spoils", "d_looks", "g_right"}
+    assert shared.isdisjoint({"c_writes", "e_edits_the_opening", "f_brings_other_data"})
