@@ -45,7 +45,7 @@ def test_the_staffs_own_rows_and_columns_stay(tmp_path, encoding):
     assert saved.startswith("Marks;;;\r\nID;Problem;Grade;Notes;") and theirs in saved
     assert "\r\nAl Ng;essay;1.5;ask Jo;Très bien;Kim;#skew #2;" in saved and change.before == Mark(0)
     file.write({("al", "essay"): Mark()})
-    assert (tmp_path / "Marks.csv").read_bytes().decode(encoding).endswith("Al Ng;essay;;ask Jo;;;;\r\n")
+    assert (tmp_path / "Marks.csv").read_bytes().decode(encoding).endswith("Al Ng;essay;;ask Jo;;;;;\r\n")
 
 
 def test_two_markers_lose_nothing_and_cannot_overwrite_each_other_unawares(tmp_path):

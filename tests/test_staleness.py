@@ -173,6 +173,7 @@ def test_an_open_folder_follows_a_run_and_finds_the_work_and_the_changed_answer(
     with (results := opened(tmp_path)).current():
         mark = Mark(1, "Thin", "Kim", ("skew",), version_of(results.record("ann"), "why"))
         results.save_marks({("ann", "why"): mark})
+        results.publish(["ann"])
     (staffs,), (theirs,) = (result(tmp_path, "ann", staff)["problems"] for staff in (True, False))
     assert (staffs["marker"], staffs["rubric_items"], theirs["score"]) == ("Kim", ["skew"], 1)
     assert "Kim" not in json.dumps(theirs)

@@ -20,7 +20,10 @@ from grader.text import decode
 if TYPE_CHECKING:
     from grader.assignment.loading import Assignment
 
-_STAFF_FILES = ["marks.csv", "roster.csv", "printed.json", "results", "submissions", "problems", "private"]
+_STAFF_FILES = [
+    *("marks.csv", "marks-history.jsonl", "rubric.yaml", "roster.csv", "printed.json"),
+    *("results", "submissions", "problems", "private"),
+]
 # A file like this is handed out only if a problem lists it under `data`.
 _LOOKS_SECRET = re.compile(
     r"(^|/)(\.[^./]|(secrets?|credentials?|api_?keys?|token|kaggle)\.(json|ya?ml|toml|txt|py)$)"

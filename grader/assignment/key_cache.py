@@ -22,6 +22,7 @@ CACHE = ".grader-cache"
 # Every other key of config.yaml or problem.yaml counts as bearing on marks, including any that is added.
 _CONFIG_FOR_THE_GRADEBOOK = {"title", "roster", "due", "timezone", "late", "reveal", "reveal_after_due"}
 _HEADING = {"title", "prompt", "points", "order"}
+_FOR_THE_GRADEBOOK = {"order", "rubric_items", "rubric_start"}
 
 
 def load_keys(assignment: Assignment, sandbox: Sandbox, ids: Iterable[str] | None = None) -> list[Key]:
@@ -89,7 +90,7 @@ class KeyCache:
         return digest(
             self._shared_hash,
             id,
-            _encoded(spec, leaving_out=_HEADING if is_code else {"order"}),
+            _encoded(spec, leaving_out=_HEADING if is_code else _FOR_THE_GRADEBOOK),
             reference.content if reference else "",
             self._handout_code_hash if is_code else self._handout_hash,
             *(part for name in names for part in (name, self.fingerprint(name))),

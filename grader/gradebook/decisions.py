@@ -86,6 +86,9 @@ class Decisions:
         key = self._students.meant_by(student)[2]
         return lambda typed: self._students.meant_by(typed)[2] == key
 
+    def with_rubric_items(self) -> list[MarksRow]:
+        return [row for rows in self._rows.values() for _, row in rows if row.mark.rubric_items]
+
     def extensions(self) -> list[datetime]:
         return [row.due for _, row in self._timed if row.due]
 
@@ -153,7 +156,11 @@ def _merged(rows: list[MarksRow]) -> dict[str, Mark]:
     for row in rows:
         if earlier := marks.get(row.problem):
             with_score = earlier if row.mark.score is None else row.mark
-            marks[row.problem] = replace(with_score, comment=row.mark.comment or earlier.comment)
+            marks[row.problem] = replace(
+                with_score,
+                comment=row.mark.comment or earlier.comment,
+                flags_checked=row.mark.flags_checked or earlier.flags_checked,
+            )
         else:
             marks[row.problem] = row.mark
     return marks

@@ -22,6 +22,7 @@ COLUMNS = {
     "marker": ("marker",),
     "rubric_items": ("rubricitems",),
     "marked_on": ("markedon",),
+    "flags_checked": ("flagschecked",),
 }
 FREE_COLUMNS = {"name", "note", "notes", "answer"}  # staff may put anything in these
 
@@ -34,6 +35,7 @@ class Mark(Struct, frozen=True, omit_defaults=True):
     marker: str = ""
     rubric_items: tuple[str, ...] = ()
     marked_on: str = ""  # the answer's version; empty if the score was typed by hand
+    flags_checked: str = ""  # a hash of the flags that a marker has looked into
 
     def cells(self) -> dict[str, str]:
         """The score is repeated beside the version, to show when somebody has typed over it."""
@@ -44,6 +46,7 @@ class Mark(Struct, frozen=True, omit_defaults=True):
             "marker": _never_a_formula(self.marker),
             "rubric_items": " ".join(f"#{item}" for item in self.rubric_items),
             "marked_on": f"{self.marked_on}={score}" if self.marked_on and score else "",
+            "flags_checked": self.flags_checked,
         }
 
 
@@ -60,7 +63,7 @@ def read_row(
     line: int, cells: dict[str, str], points: dict[str, float], deadline: Deadline
 ) -> MarksRow | None:
     """None for a row that decides nothing. Raises ValueError with the fix."""
-    if not any(cells[name] for name in ("score", "comment", "due", "submitted")):
+    if not any(cells[name] for name in ("score", "comment", "due", "submitted", "flags_checked")):
         return None
     if not cells["student"]:
         raise ValueError("the student is missing. Give their id on every row.")
@@ -70,7 +73,7 @@ def read_row(
             raise ValueError("this score has no problem. Give its id, or `total` for the whole assignment.")
         if cells["comment"].isdigit():
             raise ValueError(f"the comment is only `{cells['comment'][:20]}`. Write decimals with a point.")
-        score = _score(cells["score"], round(points[problem] if problem else sum(points.values()), 4))
+        score = read_score(cells["score"], round(points[problem] if problem else sum(points.values()), 4))
     version, _, score_then = cells["marked_on"].partition("=")
     as_given = score is not None and parse_number(score_then) == score
     mark = Mark(
@@ -79,6 +82,7 @@ def read_row(
         marker=_as_typed(cells["marker"]),
         rubric_items=tuple(item.lstrip("#") for item in cells["rubric_items"].split()) if as_given else (),
         marked_on=version if as_given else "",
+        flags_checked=cells["flags_checked"],
     )
     due, submitted = (_time(cells[name], name, deadline) for name in ("due", "submitted"))
     return MarksRow(line, cells["student"], problem, mark, due, submitted)
@@ -118,7 +122,7 @@ def _problem(typed: str, points: dict[str, float]) -> str:
     raise ValueError(f"there is no problem `{shorten(typed, 40)}`. {fix}")
 
 
-def _score(typed: str, most: float) -> float:
+def read_score(typed: str, most: float) -> float:
     mark, slash, out_of = typed.partition("/")
     score = parse_number(mark.strip())
     if score is None or not 0 <= score <= most or (slash and parse_number(out_of.strip()) != most):

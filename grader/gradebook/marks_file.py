@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader.errors import UsageError
 from grader.gradebook.deadlines import Deadline
 from grader.gradebook.decisions import Decisions, Students
@@ -43,18 +45,18 @@ class MarksFile:
         _, table, decisions = self._load()
         if not self._missing_saves(table):
             return decisions
-        with self._locked():
+        with locked(self.path.parent):
             self._restore()
             return self._load()[2]
 
     def write(self, marks: dict[Answer, Mark], expected: dict[Answer, Mark] | None = None) -> list[Change]:
         """Save all of the marks or none. `Mark()` removes one. `expected` is what this marker last saw."""
-        with self._locked():
+        with locked(self.path.parent):
             self._restore()
             decisions = self._load()[2]
             for (student, problem), seen in (expected or {}).items():
                 now = decisions.own_mark(student, problem)
-                if not _alike(now, seen):
+                if not alike(now, seen):
                     who = shorten(now.marker or "Somebody", 60)
                     raise Conflict(f"{who} has changed the mark of {shorten(student, 60)} meanwhile.")
             changes = [Change(*answer, decisions.own_mark(*answer), mark) for answer, mark in marks.items()]
@@ -85,10 +87,10 @@ class MarksFile:
         changes = []
         for (student, problem), made in lost.items():
             now, ours = decisions.own_mark(student, problem), made[-1].after
-            if _alike(now, ours):
+            if alike(now, ours):
                 continue
             most = self._points.get(problem, -1) if problem else sum(self._points.values())
-            if any(_alike(now, change.before) for change in made) and (ours.score or 0) <= round(most, 4):
+            if any(alike(now, change.before) for change in made) and (ours.score or 0) <= round(most, 4):
                 changes.append(Change(student, problem, now, ours))
             else:
                 self.messages.append(
@@ -129,13 +131,14 @@ class MarksFile:
             partial.unlink()
             self._restore()
 
-    @contextlib.contextmanager
-    def _locked(self) -> Iterator[None]:
-        import filelock
 
-        with filelock.FileLock(self.path.with_name(LOCK)):
-            yield
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    import filelock
+
+    with filelock.FileLock(folder / LOCK):
+        yield
 
 
-def _alike(first: Mark, second: Mark) -> bool:
-    return (first.score, first.comment) == (second.score, second.comment)
+def alike(first: Mark, second: Mark) -> bool:
+    return replace(first, marker=second.marker, marked_on=second.marked_on) == second

@@ -13,7 +13,7 @@ from grader.lms.spreadsheets import Row, Spreadsheet, squash
 from grader.text import shorten
 
 _KNOWN = {heading for headings in COLUMNS.values() for heading in headings}
-_MARK_COLUMNS = ("problem", "score", "comment", "marker", "rubric_items", "marked_on")
+_MARK_COLUMNS = ("problem", "score", "comment", "marker", "rubric_items", "marked_on", "flags_checked")
 # The heading `marked_on (save 12)` tells which of our saves the file holds. Spreadsheets keep it.
 _SAVE_HEADING = re.compile(r"markedon(?:save(\d{1,12}))?")
 

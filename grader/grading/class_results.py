@@ -15,19 +15,19 @@ from grader.assignment.loading import Assignment, load_assignment
 from grader.gradebook import scoring, typed_marks
 from grader.gradebook.classmates import AmongClassmates, compare_classmates
 from grader.gradebook.deadlines import read_deadline
-from grader.gradebook.decisions import group_key
 from grader.gradebook.findings import HandIn, Record
 from grader.gradebook.history import Change
-from grader.gradebook.marks import GROUP, Mark
+from grader.gradebook.marks import Mark
 from grader.gradebook.marks_file import Answer, MarksFile
 from grader.gradebook.opening import open_records
+from grader.gradebook.rubrics import Rubric, Rubrics
 from grader.gradebook.store import Published, Store
 from grader.grading.freshness import Freshness
 from grader.lms.roster import Student, course_roster
 from grader.records import Result, Reveal
 from grader.reports.folder import ReportsFolder
 from grader.submissions.submission import Files
-from grader.text import digest, file_name
+from grader.text import digest, file_name, plural
 
 
 def scheme_of(assignment: Assignment) -> scoring.Scheme:
@@ -58,6 +58,9 @@ class ClassResults:
         self.enrolled = {student.id: student for student in self.roster.students} if self.roster else {}
         self.marks = MarksFile(assignment.folder, self.scheme.points, self.scheme.deadline, self.roster)
         self.decisions = self.marks.read()
+        self.rubrics = Rubrics(assignment.folder, assignment.specs)
+        self._followed: dict[str, Rubric] = {}  # the rubrics that the marks are known to add up by
+        self._specs_saved = _times_saved(assignment)
         self.key_cache = KeyCache(assignment)
         self.freshness = Freshness(self.key_cache)
         self.reports = ReportsFolder(self.store.out, assignment.config.title)
@@ -68,8 +71,8 @@ class ClassResults:
         """Takes up whatever a run, another marker or a spreadsheet has changed since the last time."""
         with self._turn, self.store.locked(on_wait):
             published = self.store.published()
-            # A run may have followed an edit to the course.
-            if self._loaded_at is not None and published.run != self._run:
+            has_run = self._loaded_at is not None and published.run != self._run
+            if has_run or self._specs_saved != _times_saved(self.assignment):
                 self._use(load_assignment(self.assignment.config_file.path))
             self.reports.seals = published.seals
             self.graded_roster, self._run = published.roster, published.run
@@ -80,8 +83,12 @@ class ClassResults:
                 self.records, self.lost = open_records(self.store, decisions)
                 self._typed = self.store.typed_marks()
                 self._among = compare_classmates(self.records.values())
-            if is_new or decisions is not self.decisions:
+            self.rubrics.read()
+            if is_new or decisions is not self.decisions or self._followed is not self.rubrics.by_problem:
                 self.decisions = decisions
+                if changes := self.follow_rubrics():
+                    count = plural(len(changes), "mark")
+                    self.marks.messages.append(f"{count} in {self.marks.path} followed a change to a rubric.")
                 self.note_typed_marks(self.students() if self.records else [])
             try:
                 yield
@@ -105,7 +112,7 @@ class ClassResults:
 
     def result(self, student: str) -> Result:
         record = self.record(student)
-        decided = self.decisions.about(record.hand_in)
+        decided = self.rubrics.spelt_out(self.decisions.about(record.hand_in))
         typed = typed_marks.note_new(decided, self._typed.get(student, {}), record)
         among = self._among.get(student)
         inputs = (record, typed_marks.with_versions(decided, typed), among, self.freshness)
@@ -158,16 +165,17 @@ class ClassResults:
     def save_marks(
         self, marks: dict[Answer, Mark], expected: dict[Answer, Mark] | None = None
     ) -> list[Change]:
-        """Write marks to marks.csv, and publish their students' reports. See `MarksFile.write`."""
+        """Write marks to marks.csv, as `MarksFile.write` does. Reports follow on `publish`."""
         changes = self.marks.write(marks, expected)
         self.decisions = self.marks.read()
-        named = {student for student, _ in marks}
-        groups = {group_key(name[len(GROUP) :]) for name in named if name.startswith(GROUP)}
-        self.publish(
-            s
-            for s in self.students()
-            if s in named or (groups and group_key(self.record(s).hand_in.group) in groups)
-        )
+        return changes
+
+    def follow_rubrics(self) -> list[Change]:
+        """Mark again each answer whose rubric items have changed."""
+        marks = self.rubrics.marked_again(self.decisions)
+        seen = {answer: self.decisions.own_mark(*answer) for answer in marks}
+        changes = self.save_marks(marks, seen) if marks else []
+        self._followed = self.rubrics.by_problem
         return changes
 
     def publish(self, students: Iterable[str]) -> None:
@@ -181,7 +189,7 @@ class ClassResults:
         self.publish(self.students())
         results = self.results()
         self.reports.write_grades(results)
-        self.reports.write_index(results, self.assignment.starter_files())
+        self.reports.write_index(self.reports.index_page(results, self.assignment.starter_files()))
         return results
 
     def reveal(self) -> Reveal:
@@ -196,6 +204,11 @@ class ClassResults:
 
     def roster_hash(self) -> str:
         return digest(msgspec.json.encode(sorted(self.enrolled.items())))
+
+
+def _times_saved(assignment: Assignment) -> list[int]:
+    paths = dict.fromkeys(file.path for file in [assignment.config_file, *assignment.files.values()])
+    return [path.stat().st_mtime_ns if path.exists() else 0 for path in paths]
 
 
 def as_enrolled(hand_in: HandIn, student: Student) -> HandIn:

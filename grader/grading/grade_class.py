@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _PRIVATE = (
     *("problems", "solution.py", "submissions", "quiz", "printed.json", ".git", ".grader-cache"),
-    *("marks.csv", "marks-history.jsonl", "roster.csv"),
+    *("marks.csv", "marks-history.jsonl", "rubric.yaml", "roster.csv"),
 )
 
 

@@ -45,6 +45,7 @@ def messages_for_staff(graded: ClassResults) -> list[str]:
     results = graded.results()
     messages = [
         *graded.marks.messages,
+        *graded.rubrics.unknown_items(graded.decisions),
         *graded.decisions.unmatched([graded.record(r.student).hand_in for r in results]),
     ]
     if graded.assignment.config.late.percent_per_day and not any(map(_has_timing, results)):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Self
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -11,16 +12,36 @@ from msgspec.structs import replace
 from grader.kinds import base
 from grader.kinds.quiz import blank_entry, shown
 from grader.records import CaseResult, Detail, Flag, ProblemResult
+from grader.specs import Section
 from grader.submissions import answers
 from grader.submissions.entries import Answer
 from grader.submissions.typed import unquote
+from grader.text import shorten
 
 if TYPE_CHECKING:
     from grader.submissions.work import Work
 
+RubricStart = Literal["zero", "full"]
+
+
+class RubricItem(Section, kw_only=True):
+    points: Annotated[float, Meta(ge=-1_000_000, le=1_000_000, description="Negative for a deduction.")]
+    comment: Annotated[str, Meta(description="Each student who is given the item reads this.")]
+
+
+def check_item_names(names: Iterable[str]) -> None:
+    """marks.csv lists a mark's items by name, with spaces between them."""
+    for name in names:
+        if not re.fullmatch(r"[\w.-]+", name):
+            raise ValueError(f"`{shorten(name, 40)}` cannot name a rubric item. Use letters, digits and _.")
+
 
 class Spec(base.Spec, tag="manual", kw_only=True):
     rubric: Annotated[str, Meta(description="For staff: what earns the points.")] = ""
+    rubric_items: Annotated[
+        dict[str, RubricItem], Meta(description="What markers apply in `grader mark`, each under a name.")
+    ] = {}
+    rubric_start: Annotated[RubricStart, Meta(description="The mark that items are added to.")] = "zero"
 
     template = {
         "problem.yaml": """\
@@ -28,18 +49,27 @@ kind: manual
 title: NAME
 prompt: In two or three sentences, say why the median suits skewed data better than the mean.
 points: 2
-rubric: One point for the pull of extreme values on the mean, and one for an example.
+rubric: Any example of skewed data will do, such as incomes or house prices.
+rubric_items:
+  pull: {points: 1, comment: You say that extreme values pull the mean.}
+  example: {points: 1, comment: You give an example.}
 """
     }
+
+    def __post_init__(self) -> None:
+        check_item_names(self.rubric_items)
+        points = [item.points for item in self.rubric_items.values()]
+        if self.rubric_start == "zero" and points and max(points) <= 0 > min(points):
+            raise ValueError("the rubric items only take points away. Add `rubric_start: full`.")
 
     def build(self, context: base.Context) -> Key:
         return Key(**self.heading(context), rubric=self.rubric.strip())
 
     def verify(self, key: Key, context: base.Context) -> Iterator[base.Remark]:
-        if key.rubric:
+        if self.rubric or self.rubric_items:
             yield base.Remark(True, "staff have a rubric to mark by")
         else:
-            yield base.Remark(None, "add a `rubric`, so that all staff mark alike")
+            yield base.Remark(None, "add a `rubric` or `rubric_items`, so that all staff mark alike")
 
 
 class Key(base.Key, tag="manual", kw_only=True):

@@ -51,9 +51,12 @@ class ReportsFolder:
         csv.writer(text).writerows([map(_cell, row) for row in grade_rows(results)])
         write_atomically(self.out / "grades.csv", text.getvalue())
 
-    def write_index(self, results: list[Result], starter: Files) -> None:
+    def index_page(self, results: list[Result], starter: Files) -> str:
         given = "\n".join(each.text for source in Work("", starter, []).sources for each in source.statements)
-        write_atomically(self.out / "index.html", dashboard.index_page(results, self.title, given))
+        return dashboard.index_page(results, self.title, given)
+
+    def write_index(self, page: str) -> None:
+        write_atomically(self.out / "index.html", page)
 
     def remove(self, student: str) -> None:
         for path in self._paths(student):
