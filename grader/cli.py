@@ -14,6 +14,7 @@ from grader.errors import GraderError
 COMMANDS = {
     "grade": "Grade a class. `grader PATH` does the same.",
     "show": "Print one student's feedback.",
+    "mark": "Mark by hand, in the browser.",
     "export": "Fill in the LMS's gradebook, and pack the feedback.",
     "init": "Write the example course, or an empty one.",
     "import": "Convert an Otter or nbgrader notebook into a course.",

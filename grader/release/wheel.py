@@ -68,13 +68,14 @@ def _pyproject() -> dict[str, Any]:
 
 
 def _own_files() -> dict[str, bytes]:
-    """The package, without what installing added to it, since that includes the examples' solutions."""
+    """The package, without the marking app, or what installing added, which has the examples' solutions."""
     added = _pyproject()["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"].values()
+    left_out = [*added, "grader/marking"]
     files = {}
     for path in sorted(PACKAGE.rglob("*")):
         name = path.relative_to(PACKAGE.parent)
         is_litter = any(part.startswith((".", "__pycache__")) for part in name.parts)
-        if path.is_file() and not is_litter and not any(map(name.is_relative_to, added)):
+        if path.is_file() and not is_litter and not any(map(name.is_relative_to, left_out)):
             files[name.as_posix()] = path.read_bytes()
     return {name: _redirected(code) if name.endswith(".py") else code for name, code in files.items()}
 

@@ -21,7 +21,7 @@ _pieces: dict[tuple[str, str], Markup] = {}
 
 
 def render(template_name: str, **values: Any) -> str:
-    return text.printable(_environment().get_template(template_name).render(values))
+    return text.printable(environment().get_template(template_name).render(values))
 
 
 @lru_cache(maxsize=1024)
@@ -33,7 +33,7 @@ def markdown(source: str) -> Markup:
 
 
 @cache
-def _environment() -> "Environment":
+def environment() -> "Environment":
     import jinja2
 
     environment = jinja2.Environment(

@@ -22,7 +22,11 @@ _ATTRIBUTES = {
 
 
 def to_html(source: str) -> Markup:
-    return Markup(_CLEANER.clean(_PARSER.render(source)))
+    return clean(_PARSER.render(source))
+
+
+def clean(html: str) -> Markup:
+    return Markup(_CLEANER.clean(html))
 
 
 def _is_embedded(address: str) -> bool:

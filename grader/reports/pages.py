@@ -66,7 +66,7 @@ def tone(problem: ScoredProblem) -> str:
 
 
 def _render(template: str, result: Result, **values: object) -> str:
-    problems = [_arrange(problem) for problem in result.problems]
+    problems = [arrange(problem) for problem in result.problems]
     return render(
         template,
         result=result,
@@ -77,7 +77,7 @@ def _render(template: str, result: Result, **values: object) -> str:
     )
 
 
-def _arrange(problem: ScoredProblem) -> Feedback:
+def arrange(problem: ScoredProblem) -> Feedback:
     failed = [case for case in problem.cases if case.status != "passed"]
     detailed = sorted([case for case in failed if case.detail], key=lambda case: case.hidden)
     whole = len(problem.cases) == 1 or all(case.status == "missing" for case in problem.cases)

@@ -1,0 +1,1 @@
+"""`grader mark`: the local web app in which staff mark by hand."""
