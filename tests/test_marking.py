@@ -13,7 +13,7 @@ import psutil
 import pytest
 from helpers import ROOT, command, environment, grader, grades, problem, write
 from machines import isolating
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from regrading import grade, opened
 
 from grader.errors import UsageError
@@ -72,14 +72,6 @@ def graded(tmp_path_factory, sandbox):
 @pytest.fixture
 def course(graded, tmp_path):
     return shutil.copytree(graded, tmp_path / "course")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("The browser tests need `chromium` on the PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @contextlib.contextmanager

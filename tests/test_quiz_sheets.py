@@ -7,7 +7,6 @@ from pathlib import Path
 import pypdf
 import pytest
 from helpers import grader, grades, problem, write
-from playwright.sync_api import sync_playwright
 from quizzes import PROBLEMS, SEED, example
 
 from grader.kinds.kmeans_by_hand.lloyd import spell
@@ -27,14 +26,6 @@ def course(tmp_path_factory):
     )
     grader("quiz", "--hand-in", "Upload it to **Quiz 3**.", cwd=folder)
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("The browser tests need `chromium` on the PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
