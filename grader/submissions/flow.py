@@ -21,6 +21,21 @@ class Flow:
         wanted = set(names)
         return [position for position, changed in enumerate(self._changes) if not changed.isdisjoint(wanted)]
 
+    def may_change(self, names: Iterable[str]) -> list[int]:
+        """Those, and the statements that could do it less plainly: through a list, a view or a library."""
+        wanted = set(names)
+        holders, origins = wanted | {"exec", "globals"}, wanted | {"*"}
+        found = []
+        for position, (facts, changed) in enumerate(zip(self._statements, self._changes, strict=True)):
+            mentioned = set() if facts.defines else self.reached(facts.mentions)
+            if not (holders.isdisjoint(mentioned) and origins.isdisjoint(changed)):
+                found.append(position)
+            if not holders.isdisjoint(facts.handed_on & mentioned):
+                holders |= changed
+            if not wanted.isdisjoint(facts.binds):
+                origins |= mentioned
+        return found
+
     def reached(self, names: Iterable[str]) -> set[str]:
         """`names`, and the globals that the functions among them look up when they are called."""
         found, pending = set(names), list(names)

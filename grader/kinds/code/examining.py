@@ -62,7 +62,11 @@ class Examination:
         evidence = self._observe([*firsts, *(sight for each in seconds.values() for sight in each)], may_skip)
         judged = {each.sight.key.id: self._judge(each) for each in evidence[: len(firsts)]}
         lost = [each.evidence.sight for id, each in judged.items() if each.lost_marks and id not in seconds]
-        evidence += self._observe([sight for first in lost for sight in looks.second_looks(first)], may_skip)
+        more = [sight for first in lost for sight in looks.second_looks(first)]
+        more += [
+            sight for each in judged.values() if each.lost_marks for sight in looks.without_failed_cells(each)
+        ]
+        evidence += self._observe(more, may_skip)
         found = {}
         for id, first in judged.items():
             others = [
