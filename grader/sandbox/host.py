@@ -111,6 +111,9 @@ class Sandbox:
                 server.end(folder)
                 scratch.remove_strays(folder)
             if not shared:
+                with contextlib.suppress(OSError):  # the child may not be dead yet
+                    if scratch.disk_is_full(folder):  # its files must not take the next student's room
+                        scratch.empty(folder)
                 server.idle_folders.append(folder)
 
     @contextlib.contextmanager

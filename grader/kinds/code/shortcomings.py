@@ -5,8 +5,10 @@ import re
 import sys
 from typing import NamedTuple
 
-from grader.kinds.code.evidence import Evidence, Trace
+from grader.execution.slicing import needed
+from grader.kinds.code.evidence import Evidence, Sight, Trace
 from grader.kinds.code.explaining import failures_behind
+from grader.kinds.code.not_run import not_run_behind
 from grader.records import Flag
 from grader.sandbox.protocol import Outcome, plain_name
 from grader.submissions.work import Work
@@ -39,17 +41,25 @@ def behind(
 ) -> Shortcoming | None:
     """The shortcoming, if any, in a failed call or in the failed statements that it depends on."""
     causes = [outcome, *(failure for _, failure in failures_behind(evidence.sight, trace, outcome, names))]
-    every = [outcome, *trace.statements.values()]
-    if (
-        trace.disk_is_full
-        and any(cause.error for cause in causes)
-        and any(_DISK_ERRORS & {*each.error[:1]} for each in every)
-    ):
+    if trace.disk_is_full or any("FileNotFoundError" in cause.error for cause in causes):
+        causes += _failures_that_may_matter(evidence.sight, trace, names)  # files link them, and no name does
+    if trace.disk_is_full and any(_DISK_ERRORS & {*cause.error[:1]} for cause in causes):
         flag = Flag(
             "machine", "The disk that holds the scratch folders is full. Free some space, and grade again."
         )
         return Shortcoming(flag, "The grading machine's disk was full.")
-    return next(filter(None, (_in(cause, work, evidence.sight.key.not_allowed) for cause in causes)), None)
+    for cause in causes:
+        if shortcoming := _in(cause, work, evidence.sight.key.not_allowed):
+            return shortcoming
+    if line := not_run_behind(evidence.sight, names, [cause for cause in causes if cause.error]):
+        message = f"{evidence.sight.key.id}: the answer needs `{shorten(line, 100)}`, which we cannot run."
+        summary = "Your answer needs a shell command or a magic, which the grader does not run."
+        return Shortcoming(Flag("machine", message), summary)
+    return None
+
+
+def _failures_that_may_matter(sight: Sight, trace: Trace, names: list[str]) -> list[Outcome]:
+    return list(filter(None, map(trace.failure, needed(sight.source.statements[: sight.at], names))))
 
 
 def _in(outcome: Outcome, work: Work, not_allowed: list[str]) -> Shortcoming | None:
