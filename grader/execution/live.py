@@ -9,7 +9,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import CellType, CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -20,17 +20,7 @@ from grader.sandbox.child import calls, watch
 from grader.sandbox.protocol import Call, Outcome
 from grader.submissions.sources import Cell
 
-_CHANGEABLE = (
-    list,
-    dict,
-    set,
-    bytearray,
-    np.ndarray,
-    pd.Series,
-    pd.DataFrame,
-    np.random.Generator,
-    random.Random,
-)
+_KERNEL = ("IPython", "ipykernel", "ipywidgets", "grader")  # packages whose objects must never be copied
 
 
 class NotebookRunner:
@@ -64,39 +54,60 @@ class NotebookRunner:
         asked = [
             each.call for each in look.questions if isinstance(each.call, Call) and not each.call.only_reads
         ]
-        for name in self._reached({name for call in asked for name in call.names}):
-            if isinstance(value := before[name], _CHANGEABLE) or _is_students_object(value):
-                with contextlib.suppress(Exception):  # such as a list that holds an open file
-                    self.namespace[name] = copy.deepcopy(value, copied)
-        try:
+        names, definitions = self._reached({name for call in asked for name in call.names})
+        places = [(self.namespace, name) for name in names]
+        places += [place for each in definitions for place in _state_of(each)]
+        with contextlib.ExitStack() as stack:
+            stack.callback(self._put_back, before)
+            for owner, name in places:
+                is_name = owner is self.namespace
+                value = before[name] if is_name else getattr(owner, name)
+                if not is_name:
+                    stack.callback(setattr, owner, name, value)
+                if type(value).__module__.partition(".")[0] not in _KERNEL:
+                    with contextlib.suppress(Exception):  # such as a module, a generator or an open file
+                        value = copy.deepcopy(value, copied)
+                owner.update({name: value}) if is_name else setattr(owner, name, value)
             yield
-        finally:
-            for name in self.namespace.keys() - before.keys():
-                del self.namespace[name]
-            self.namespace.update(before)
 
-    def _reached(self, names: set[str]) -> set[str]:
-        found, pending = set[str](), list(names)
+    def _put_back(self, before: dict[str, Any]) -> None:
+        for name in self.namespace.keys() - before.keys():
+            del self.namespace[name]
+        self.namespace.update(before)
+
+    def _reached(self, names: set[str]) -> tuple[set[str], list[Any]]:
+        """The names that calls of these may look up, and the student's functions and classes among them."""
+        found, definitions, pending = set[str](), dict[int, Any](), list(names)
         while pending:
             if (name := pending.pop()) in found or name not in self.namespace:
                 continue
             found.add(name)
             value = self.namespace[name]
             owner = value if isinstance(value, type) else type(value)
-            members = (
-                vars(owner).values()
-                if owner.__module__ == "__main__"
-                else [getattr(value, "__wrapped__", value)]
-            )
-            pending += [
-                n for each in members if isinstance(each, FunctionType) for n in _names_in(each.__code__)
+            members = [owner, *vars(owner).values()] if owner.__module__ == "__main__" else [value]
+            members += [
+                each.__wrapped__ for each in members if callable(each) and hasattr(each, "__wrapped__")
             ]
-        return found
+            for each in members:
+                if isinstance(each, (FunctionType, type)) and each.__module__ == "__main__":
+                    definitions[id(each)] = each
+                    pending += _names_in(each.__code__) if isinstance(each, FunctionType) else []
+        return found, list(definitions.values())
 
 
-def _is_students_object(value: Any) -> bool:
-    """An instance of their own class, or a model that a call may fit."""
-    return type(value).__module__.partition(".")[0] in ("__main__", "sklearn", "collections")
+def _state_of(definition: Any) -> list[tuple[Any, str]]:
+    """Where a function or a class keeps values from one call to the next."""
+    if isinstance(definition, FunctionType):
+        cells = [(cell, "cell_contents") for cell in definition.__closure__ or () if _is_filled(cell)]
+        return [(definition, name) for name in ("__defaults__", "__kwdefaults__", "__dict__")] + cells
+    plain = (list, dict, set, int, float, str)
+    return [(definition, n) for n, value in vars(definition).items() if n[0] != "_" and type(value) in plain]
+
+
+def _is_filled(cell: CellType) -> bool:
+    with contextlib.suppress(ValueError):
+        return cell.cell_contents is not cell
+    return False
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
@@ -108,17 +119,18 @@ def _names_in(code: CodeType) -> Iterator[str]:
 
 @contextlib.contextmanager
 def _settings_kept() -> Iterator[None]:
-    """Random generators, the libraries' options, the open figures and the working folder."""
+    """Random generators, the libraries' options, the open figures, the environment and the working folder."""
     generator = np.random.mtrand._rand
     states = random.getstate(), generator.get_state()
     pandas_options = {name: pd.get_option(name) for name in _option_names()}
-    figures = set(_figure_numbers())
+    environment = dict(os.environ)
     with contextlib.ExitStack() as stack:
         for context in (np.printoptions(), warnings.catch_warnings(), contextlib.chdir(".")):
             stack.enter_context(context)
         stack.callback(np.seterr, **np.geterr())
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             stack.enter_context(pyplot.rc_context())
+        stack.enter_context(_figures_set_aside())
         try:
             yield
         finally:
@@ -127,8 +139,9 @@ def _settings_kept() -> Iterator[None]:
             for name, value in pandas_options.items():
                 if pd.get_option(name) != value:
                     pd.set_option(name, value)
-            for number in set(_figure_numbers()) - figures:
-                sys.modules["matplotlib.pyplot"].close(number)
+            if os.environ != environment:
+                os.environ.clear()
+                os.environ.update(environment)
 
 
 def _option_names() -> list[str]:
@@ -136,5 +149,16 @@ def _option_names() -> list[str]:
     return [name for name in config._registered_options if name not in config._deprecated_options]
 
 
-def _figure_numbers() -> list[int]:
-    return sys.modules["matplotlib.pyplot"].get_fignums() if "matplotlib.pyplot" in sys.modules else []
+@contextlib.contextmanager
+def _figures_set_aside() -> Iterator[None]:
+    """A call draws on figures of its own, which are closed afterwards."""
+    helpers = sys.modules.get("matplotlib._pylab_helpers")
+    figures = {} if helpers is None else dict(helpers.Gcf.figs)
+    if helpers:
+        helpers.Gcf.figs.clear()
+    try:
+        yield
+    finally:
+        if helpers := sys.modules.get("matplotlib._pylab_helpers"):
+            helpers.Gcf.destroy_all()
+            helpers.Gcf.figs.update(figures)
