@@ -89,8 +89,11 @@ class _Session:
         )
         longest = max(request.cpu_seconds for request in requests + asked)
         self.budget = runner.seconds or max(_LEAST_BUDGET, _LIMITS_IN_BUDGET * longest)
+        waits = Counter(each.cell for each, altered in runner.stopped if each and not altered)
         for position, step in enumerate(program.steps if runner.stopped else []):
-            request, outcome = runner.stopped.get((step.statement, program.altered), (None, Outcome()))
+            # Other values may let a statement finish, but no cell is waited for a third time to find out.
+            afresh = program.altered and not (step.statement and waits[step.statement.cell] > 1)
+            request, outcome = runner.stopped.get((step.statement, afresh), (None, Outcome()))
             if (
                 request
                 and request.cpu_seconds >= step.request.cpu_seconds
