@@ -1,5 +1,6 @@
 """A notebook, or a script that may have been exported from one, as cells of text."""
 
+import codecs
 import contextlib
 import io
 import json
@@ -96,6 +97,8 @@ def _stored_notebook(data: bytes) -> _Notebook:
 
 
 def _script_text(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as PowerShell's `>` writes
+        data = data.decode("utf-16", errors="replace").encode()
     with contextlib.suppress(SyntaxError, LookupError, ValueError):  # no coding line that Python knows
         encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
         data = data.decode(encoding, errors="replace").encode()

@@ -25,7 +25,7 @@ _LOOKS_LIKE_IPYTHON = re.compile(
 _CELL_MAGIC = re.compile(r"(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*+%%(\w+)(.*)")  # Colab allows comments above it
 _TIMED = re.compile(r"(^[ \t]*|=[ \t]*)%time[ \t]+", re.MULTILINE)
 _WITHOUT_ITS_SIGN = re.compile(
-    r"\A(\s*)(?=(pip|conda|cd|ls|matplotlib|pylab|run|time|load_ext) +[\w./~-].*\s*\Z)"
+    r"\A(\s*)(?=(pip|conda|cd|ls|mkdir|matplotlib|pylab|run|time|load_ext) +[\w./~-].*\s*\Z)"
 )
 _RUNS_ITS_BODY = {"time", "capture", "prun"}
 _PYLAB = "import numpy, matplotlib; import numpy as np, matplotlib.pyplot as plt; from pylab import *"
@@ -52,11 +52,15 @@ class RunsScript(NamedTuple):
     name: str
 
 
+class DrawsInline(NamedTuple):
+    node: ast.stmt
+
+
 class Unread(NamedTuple):
     """There were too many syntax errors to go on."""
 
 
-Part = ast.stmt | Unparsed | EndOfQuestion | WritesFile | RunsScript | Unread
+Part = ast.stmt | Unparsed | EndOfQuestion | WritesFile | RunsScript | DrawsInline | Unread
 
 
 def parse(text: str) -> ast.Module:
@@ -99,8 +103,9 @@ def _line_magic(name: str, arguments: str, line: int) -> Iterator[Part]:
         yield from parts_of(_PYLAB, line - 1)
     elif name == "run":
         yield from (RunsScript(word) for word in [w for w in _words(arguments) if w[:1] != "-"][:1])
-    elif name in ("env", "set_env"):
-        yield parse("\n" * (line - 1) + f"get_ipython().run_line_magic('env', {arguments!r})").body[0]
+    elif name in ("env", "set_env", "mkdir", "matplotlib"):
+        node = parse("\n" * (line - 1) + f"get_ipython().run_line_magic({name!r}, {arguments!r})").body[0]
+        yield DrawsInline(node) if name == "matplotlib" else node
 
 
 def _words(arguments: str) -> list[str]:
@@ -177,6 +182,8 @@ def _opened(node: ast.stmt) -> Iterator[Part]:
                     yield from _cell_magic(name, line, body, max(node.lineno - 1, 1))
                 case "run_line_magic", [str(name), str(line)]:
                     yield from _line_magic(name, line, node.lineno)
+                case "system", [str(line)] if line.startswith("mkdir "):
+                    yield node
                 case "magic", [str(line)]:
                     yield from _line_magic(*line.partition(" ")[::2], node.lineno)
         case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]), body, []):

@@ -85,6 +85,7 @@ class Source:
     broken: list[Broken] = field(default_factory=list)
     places: dict[str, int] = field(default_factory=dict)  # by problem: how many statements come before
     written: dict[str, bytes] = field(default_factory=dict)  # by %%writefile
+    made_of: set[str] = field(default_factory=set)  # its own name, and those of the scripts that it runs
     is_whole: bool = True  # false if there were too many syntax errors to read it all
 
     @property
@@ -141,7 +142,7 @@ def read_source(
     name: str, data: bytes, room: int = MAX_CODE, beside: Mapping[str, bytes] | None = None
 ) -> Source:
     """`beside` holds the files that `%run` may name."""
-    reader = _Reader(Source(name, read_cells(name, data)), room, beside or {})
+    reader = _Reader(Source(name, read_cells(name, data), made_of={name}), room, beside or {})
     reader.add(reader.source.cells)
     return reader.source
 
@@ -202,6 +203,9 @@ class _Reader:
                 before = source.written.get(name, self.beside.get(name, b"")) if appends else b""
                 source.written[name] = before + text.encode()
                 source.statements.append(Statement(node, cell))
+            case parsing.DrawsInline(node):  # which is how it starts, unless the notebook chose otherwise
+                if any(each.facts.attributes & {"use", "switch_backend"} for each in source.statements):
+                    source.statements.append(Statement(node, cell))
             case parsing.RunsScript(name):
                 self.add_script(name)
             case parsing.Unread():
@@ -215,5 +219,6 @@ class _Reader:
         ]
         if names and names[0] not in self.running:
             self.running.append(names[0])
+            self.source.made_of.add(names[0])
             self.add(read_cells(names[0], files[names[0]]))
             self.running.pop()

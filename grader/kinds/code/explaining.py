@@ -145,7 +145,7 @@ def code_of(sight: Sight) -> tuple[str, list[Line], str]:
 def ambiguity(work: Work, sight: Sight) -> list[Flag]:
     key, graded = sight.key, sight.source
     others = (
-        [source for source in work.answering(key.id, key.names) if source is not graded]
+        [source for source in work.answering(key.id, key.names) if source.name not in graded.made_of]
         if work.sources[1:]
         else []
     )

@@ -1,14 +1,19 @@
 """Finding a data file by its name, whatever laptop path, Colab path or URL the student wrote."""
 
 import builtins
+import bz2
+import contextlib
 import functools
 import importlib
 import io
 import os
+import sys
+import tarfile
 import urllib.request
 import urllib.response
 from collections.abc import Callable
 from email.message import Message
+from types import ModuleType
 from typing import Any
 
 from grader.sandbox.protocol import plain_name
@@ -58,6 +63,48 @@ def redirect() -> None:
     numpy_files = importlib.import_module("numpy.lib._datasource")  # np.loadtxt has its own opener
     vars(numpy_files).update(open=_redirected(numpy_files.open))
     urllib.request.urlopen = open_url  # type: ignore[assignment]
+    vars(bz2).update(_builtin_open=io.open)  # these two took `open` as they were imported
+    vars(tarfile).update(bltn_open=io.open)
+
+
+def redirect_new_libraries() -> None:
+    """Those that open files without Python's help, once the student's code has imported them."""
+    for name in _LIBRARIES.keys() & sys.modules.keys():
+        with contextlib.suppress(AttributeError):  # it is the student's own module of that name
+            _LIBRARIES.pop(name)(sys.modules[name])
+
+
+def _redirect_readers(module: ModuleType) -> None:
+    def found_first(read: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(read)
+        def wrapper(*arguments: Any, **keywords: Any) -> Any:
+            if arguments and (found := find(arguments[0])) and not os.path.lexists(arguments[0]):
+                return read(found, *arguments[1:], **keywords)
+            return read(*arguments, **keywords)
+
+        return wrapper
+
+    for name, read in list(vars(module).items()):
+        if name.startswith(("read_", "scan_", "connect")):
+            setattr(module, name, found_first(read))
+
+
+def _redirect_requests(requests: ModuleType) -> None:
+    send = requests.adapters.HTTPAdapter.send
+
+    def send_or_find(adapter: Any, request: Any, *arguments: Any, **keywords: Any) -> Any:
+        if not (found := find(request.url)):
+            return send(adapter, request, *arguments, **keywords)
+        response = requests.Response()
+        response.status_code, response.url, response.request = 200, request.url, request
+        with open(found, "rb") as file:
+            response.raw, response.encoding = io.BytesIO(file.read()), "utf-8"
+        return response
+
+    requests.adapters.HTTPAdapter.send = send_or_find
+
+
+_LIBRARIES = {"polars": _redirect_readers, "sqlite3": _redirect_readers, "requests": _redirect_requests}
 
 
 def _redirected(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -4,20 +4,25 @@ Magics that hold code, such as `%%time` and `%run`, were turned into statements 
 """
 
 import builtins
+import contextlib
 import importlib
 import importlib.util
+import inspect
 import os
+import re
+import shlex
 import sys
-from collections.abc import Awaitable
 from functools import cache
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
-from grader.sandbox.child import calls, data_paths
+from grader.sandbox.child import calls, data_paths, no_ipython
 
 # A kernel has imported these, so `import urllib` is enough there for `urllib.request`.
 _IN_EVERY_KERNEL = "urllib.request urllib.parse collections.abc importlib.util concurrent.futures logging"
+_NEED_A_LOOP = {"create_task", "ensure_future", "gather", "get_running_loop"}
 _shown: list[Any] = ["", "", ""]
 
 
@@ -47,7 +52,18 @@ class _Shell(Harmless):
         if name in ("env", "set_env") and "=" in line:
             variable, _, value = line.partition("=")
             os.environ[variable.strip()] = value.strip()
+        elif name == "mkdir":
+            for folder in shlex.split(re.split("[;&|]", line)[0]):
+                if not folder.startswith("-"):
+                    with contextlib.suppress(OSError):  # a shell would only complain
+                        os.makedirs(folder)
+        elif name == "matplotlib" and "matplotlib" in sys.modules:
+            sys.modules["matplotlib"].use(os.environ["MPLBACKEND"])
         return None
+
+    def system(self, line: str) -> None:
+        if line.startswith("mkdir "):
+            self.run_line_magic("mkdir", line.removeprefix("mkdir "))
 
     def write_file(self, name: str, text: str, mode: str) -> None:
         """What `%%writefile` was turned into."""
@@ -63,6 +79,7 @@ def imitate() -> None:
     vars(builtins).update(get_ipython=_Shell, display=lambda *_, **__: None)
     vars(sys.modules["grader"]).update(__getattr__=_harmless_grader, __all__=["check"])
     sys.modules["otter"] = Harmless()  # type: ignore[assignment]
+    sys.meta_path.append(no_ipython.StandIn(Harmless()))
     sys.argv[:] = [""]
     np.random.bit_generator.randbits = calls.entropy.getrandbits  # type: ignore[attr-defined]
     data_paths.redirect()
@@ -91,8 +108,18 @@ def close_figures() -> None:
         helpers.Gcf.destroy_all()
 
 
-def wait_for(awaited: Awaitable[Any]) -> Any:
-    return _event_loop().run_until_complete(awaited)
+def evaluate(code: CodeType, namespace: dict[str, Any]) -> Any:
+    """A kernel's event loop is always running. Ours runs for the statements that need it."""
+    if code.co_flags & inspect.CO_COROUTINE:
+        return _event_loop().run_until_complete(eval(code, namespace))
+    names = set(code.co_names)
+    if "asyncio" not in names or not names & _NEED_A_LOOP or names & {"run", "run_until_complete"}:
+        return eval(code, namespace)
+
+    async def in_the_loop() -> Any:
+        return eval(code, namespace)
+
+    return _event_loop().run_until_complete(in_the_loop())
 
 
 @cache

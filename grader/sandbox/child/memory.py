@@ -24,6 +24,8 @@ def begin(most: int) -> None:
         global _stacks
         _stacks = max(_stacks, min(threading.active_count(), MAX_THREADS + 1))
         limit(_limit)
+        if threading.active_count() > MAX_THREADS:
+            raise MemoryError(f"started over {MAX_THREADS} threads")
         start(thread)
 
     threading.Thread.start = start_with_room  # type: ignore[method-assign, assignment]

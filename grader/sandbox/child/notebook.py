@@ -1,6 +1,5 @@
 """A student's notebook as it runs: its modules, and what Jupyter does around each statement."""
 
-import inspect
 import linecache
 import os
 import pickle
@@ -9,7 +8,7 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
-from grader.sandbox.child import jupyter
+from grader.sandbox.child import data_paths, jupyter
 from grader.sandbox.child.outcomes import Observed
 from grader.sandbox.protocol import Execute, Outcome
 
@@ -37,14 +36,13 @@ class Notebook:
         if statement.source[1]:
             _remember_source(statement.code.co_filename, *statement.source)
         with Observed() as observed:
-            value = eval(statement.code, namespace)
-            if statement.code.co_flags & inspect.CO_COROUTINE:
-                value = jupyter.wait_for(value)
+            value = jupyter.evaluate(statement.code, namespace)
             if statement.shows:
                 jupyter.show(value, namespace)
             if statement.function and statement.module == "__main__":
                 self._functions[statement.function] = namespace[statement.function]
                 self._still_called.update([statement.function] if statement.still_called else [])
+        data_paths.redirect_new_libraries()
         if statement.ends_cell:
             jupyter.close_figures()
         return observed.outcome
