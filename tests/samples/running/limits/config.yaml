@@ -1,0 +1,2 @@
+title: Tight limits
+limits: {cpu_seconds: 0.3, memory_mb: 100}

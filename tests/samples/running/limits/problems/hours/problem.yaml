@@ -1,0 +1,4 @@
+kind: code
+order: 3
+call: hours
+forbid: math.prod

@@ -1,0 +1,2 @@
+days = 7
+hours = days * 24

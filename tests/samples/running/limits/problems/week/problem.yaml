@@ -1,0 +1,3 @@
+kind: code
+order: 1
+call: days

@@ -1,0 +1,5 @@
+days = 7
+
+
+def days_in(weeks):
+    return days * weeks

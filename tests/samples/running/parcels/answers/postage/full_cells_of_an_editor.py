@@ -1,0 +1,8 @@
+# %%
+%%bash
+ls -l
+
+# %%
+%%time
+def postage(kg):
+    return 3 * kg

@@ -1,0 +1,3 @@
+title: Parcels
+follow_through: false
+not_allowed: [forbidden_fruit]

@@ -1,0 +1,4 @@
+kind: code
+call: ax
+compare: plot
+data: ../../parcels.csv

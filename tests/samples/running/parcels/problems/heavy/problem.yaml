@@ -1,0 +1,3 @@
+kind: code
+call: heavy
+data: ../../parcels.csv

@@ -1,0 +1,3 @@
+import pandas as pd
+
+heavy = pd.read_csv("parcels.csv").query("kg > 2")

@@ -1,0 +1,2 @@
+def postage(kg):
+    return 3 * kg

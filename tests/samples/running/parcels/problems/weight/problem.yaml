@@ -1,0 +1,3 @@
+kind: code
+call: total
+data: ../../parcels.csv

@@ -1,0 +1,3 @@
+import pandas as pd
+
+total = pd.read_csv("parcels.csv").kg.sum()

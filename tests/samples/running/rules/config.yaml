@@ -1,0 +1,1 @@
+title: Rules and settings

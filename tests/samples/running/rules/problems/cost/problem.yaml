@@ -1,0 +1,4 @@
+kind: code
+order: 2
+call: cost
+require: pandas.DataFrame.apply

@@ -1,0 +1,4 @@
+kind: code
+order: 4
+call: halve(x)
+cases: [{name: two, given: x = 2}]

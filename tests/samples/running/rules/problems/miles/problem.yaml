@@ -1,0 +1,4 @@
+kind: code
+order: 1
+call: rides["miles"]
+forbid: pandas.Series.map
