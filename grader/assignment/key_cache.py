@@ -26,6 +26,7 @@ _FOR_THE_GRADEBOOK = {"order", "rubric_items", "rubric_start"}
 
 
 def load_keys(assignment: Assignment, sandbox: Sandbox, ids: Iterable[str] | None = None) -> list[Key]:
+    sandbox.expect(assignment.libraries)
     return KeyCache(assignment).keys(sandbox, ids)
 
 

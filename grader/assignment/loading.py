@@ -15,10 +15,12 @@ from grader.assignment.notebook.files_read import files_read
 from grader.assignment.notebook.solved import SolvedNotebook
 from grader.config import Config
 from grader.errors import UsageError
+from grader.execution.layout import libraries_of
 from grader.kinds import KINDS, code
 from grader.kinds.base import Context, Key, Reference, Spec
 from grader.sandbox.host import Sandbox
 from grader.specs import SpecFile
+from grader.submissions.sources import read_source
 from grader.text import closest
 
 CACHE = ".grader-cache"
@@ -49,6 +51,16 @@ class Assignment:
         """By the notebook, each with the first cell that reads it."""
         cache = self.folder / CACHE / "files-read.json" if self.config.notebook else None
         return files_read(self.notebook, self.specs, self.config, cache) if self.notebook else {}
+
+    @property
+    def libraries(self) -> set[str]:
+        """The slow ones that the notebook uses. They can be imported while it is run to find its data."""
+        cells = (
+            self.notebook.code_down_to(self.notebook.cells[-1])
+            if self.notebook and self.notebook.cells
+            else []
+        )
+        return libraries_of(read_source("notebook.ipynb", write_cells(cells)).statements) if cells else set()
 
     def in_notebook(self, id: str) -> bool:
         return self.notebook is not None and id in self.notebook.questions

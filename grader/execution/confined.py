@@ -121,7 +121,9 @@ class _Session:
         requests = [self.request(position) for position in range(self.program.looks[pending[-1]].after)]
         opening = requests[: self.program.looks[pending[0]].after]
         names = openings.digests(self.start, opening)
-        shared = sandbox.openings.child(self.start, opening, names, self.runner.by_staff)
+        shared = sandbox.openings.child(
+            self.start, opening, names, self.program.handed_out, self.runner.by_staff
+        )
         try:
             with shared if self.runner.can_share else contextlib.nullcontext() as found:
                 if found:

@@ -3,10 +3,12 @@
 import ast
 from functools import cached_property
 
+from grader.execution import purity
 from grader.execution.program import Step
 from grader.execution.slicing import needed
 from grader.sandbox.connection import Request
 from grader.sandbox.protocol import CELL, LIBRARIES, Execute, frame
+from grader.submissions.facts import is_placeholder
 from grader.submissions.sources import Broken, Cell, Source, Statement, compile_node
 from grader.submissions.work import Work
 
@@ -15,9 +17,34 @@ _DRAWS = {"plot", "hist", "boxplot", "scatter", "barh"}  # methods through which
 _BRINGS = {"pylab": "matplotlib", "seaborn": "matplotlib", "datascience": "matplotlib"}
 
 
+def libraries_of(statements: list[Statement]) -> set[str]:
+    """Those that are worth importing before the student's code starts."""
+    every = [statement.facts for statement in statements]
+    used = {dotted.partition(".")[0] for facts in every for dotted in facts.imports}
+    if any(not _DRAWS.isdisjoint(facts.attributes) for facts in every):
+        used.add("matplotlib")
+    return (used | {_BRINGS[name] for name in used & _BRINGS.keys()}) & LIBRARIES.keys()
+
+
+def _unused_imports(work: Work, source: Source, graded: set[str]) -> set[Statement]:
+    """Those of slow libraries that nothing names, in a lone file that only defines things."""
+    imports = {each: each.facts.imports for each in source.statements if each.facts.imports}
+    named = graded.union(*(each.facts.mentions for each in source.statements))
+    used = {dotted.partition(".")[0] for each in imports.values() for dotted in each if each[dotted] in named}
+    slow = LIBRARIES.keys() - used
+    unused = {each for each in imports if all(dotted.partition(".")[0] in slow for dotted in imports[each])}
+    return unused if unused and not work.sources[1:] and purity.is_stateless(source.statements) else set()
+
+
 class Layout:
     def __init__(
-        self, work: Work, source: Source, cpu_seconds: float, memory: int, before_each_cell: str
+        self,
+        work: Work,
+        source: Source,
+        graded: set[str],
+        cpu_seconds: float,
+        memory: int,
+        before_each_cell: str,
     ) -> None:
         self.steps: list[Step] = []
         self.cells: dict[str, Cell] = {}  # by the file name that their code has in a child
@@ -26,12 +53,13 @@ class Layout:
         self._cpu_seconds, self.memory = cpu_seconds, memory
         self._names: dict[Cell, str] = {}
         self._helpers: dict[str, Source] = {}
-        starts_cell = True
+        starts_cell, unused = True, _unused_imports(work, source, graded)
         for statement in source.statements:
             if starts_cell and before_each_cell:
                 code = compile(before_each_cell, "<before_each_cell>", "exec")
                 self.steps.append(Step(Request(frame(Execute("__main__", code)), _IMPORT_SECONDS, memory)))
-            self._add("__main__", source, statement)
+            if statement not in unused:
+                self._add("__main__", source, statement)
             self.boundaries.append(len(self.steps))
             starts_cell = statement.ends_cell
         for other in work.sources:  # modules that are imported in the ordinary way
@@ -43,12 +71,18 @@ class Layout:
 
     @cached_property
     def libraries(self) -> set[str]:
-        """Those that are worth importing before the student's code starts."""
-        every = [statement.facts for statement in self.statements]
-        used = {dotted.partition(".")[0] for facts in every for dotted in facts.imports}
-        if any(not _DRAWS.isdisjoint(facts.attributes) for facts in every):
-            used.add("matplotlib")
-        return (used | {_BRINGS[name] for name in used & _BRINGS.keys()}) & LIBRARIES.keys()
+        return libraries_of(self.statements)
+
+    @cached_property
+    def is_stateless(self) -> bool:
+        return purity.is_stateless(self.statements)
+
+    def handed_out(self, fingerprints: frozenset[str]) -> int:
+        """How many steps the file opens with that are the handout's, and so most likely a classmate's too."""
+        for position, (_, statement, _) in enumerate(self.steps):
+            if statement and (is_placeholder(statement.node) or statement.fingerprint not in fingerprints):
+                return position
+        return len(self.steps)
 
     def spare(self, names: set[str]) -> set[Statement]:
         """The statements that do something, and that `names` do not seem to need."""

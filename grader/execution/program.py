@@ -46,6 +46,7 @@ class Program:
     files_digest: str = ""
     data_names: list[str] = field(default_factory=list)
     cells: dict[str, Cell] = field(default_factory=dict)  # by the file name that their code has in a child
+    handed_out: int = 0  # the steps that it opens with that are the handout's
     altered: bool = False  # it has other data or the reference's answers, so a statement may fare otherwise
     stateless: bool = False  # no call can leave a trace for another, so they can share a process
     # The steps that no look seems to need. It is called only if one is slow. None means: run everything.

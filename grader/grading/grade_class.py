@@ -30,6 +30,9 @@ def grade_class(
     private = [*(config.parent / name for name in _PRIVATE), *config.parent.glob("*.ipynb")]
     with Sandbox([path, config, out, *private], trusted=False) as sandbox:  # it warms up during the imports
         from grader.assignment.loading import load_assignment
+
+        assignment = load_assignment(config)
+        sandbox.expect(assignment.libraries)
         from grader.grading.class_run import ClassRun, Options
 
-        return ClassRun(load_assignment(config), path, out, sandbox, Options(**options), tell, progress).run()
+        return ClassRun(assignment, path, out, sandbox, Options(**options), tell, progress).run()

@@ -7,6 +7,7 @@ kernel, and is run again alone.
 
 import contextlib
 import hashlib
+import math
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -19,6 +20,8 @@ from grader.sandbox.meter import Lost
 from grader.sandbox.protocol import Outcome, Setup
 
 _MOST_KEPT = 48  # processes
+_TRUSTED_STARTS = 8  # after so many, students plainly differ in their files, and must be seen to agree
+_GUESS_SECONDS = 5  # for a statement that nobody has run yet, since a handout may loop for ever on purpose
 _WORTH_KEEPING = 0.01  # CPU seconds saved for each student
 _SHARE_OF_CLASS = 1 / 3  # code that this many have was handed out, and is not two friends' plot
 StartChild = Callable[[Setup], contextlib.AbstractContextManager[Connection] | None]
@@ -53,6 +56,7 @@ class _Family:
     refused: set[bytes] = field(default_factory=set)
     stack: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
     lock: threading.Lock = field(default_factory=threading.Lock)
+    has_guessed: bool = False  # that the handout's statements are common
     uses: int = 0
     deaths: int = 0
 
@@ -89,15 +93,20 @@ class Openings:
 
     @contextlib.contextmanager
     def child(
-        self, start: Start, requests: Sequence[Request], names: list[bytes], by_staff: bool
+        self, start: Start, requests: Sequence[Request], names: list[bytes], handed_out: int, by_staff: bool
     ) -> Iterator[tuple[Connection, list[Outcome]] | None]:
-        """A process that has run some of `requests`, with their outcomes, if sharing is worth it here."""
-        family = self._families.setdefault(names[0], _Family()) if self._seen[names[0]] else None
+        """A process that has run some of `requests`, with their outcomes, if sharing is worth it here.
+
+        The first `handed_out` are the handout's, so they are shared before they are seen to be common.
+        """
+        handed_out = handed_out if len(self._families) < _TRUSTED_STARTS else 0
+        is_common = handed_out or self._seen[names[0]]
+        family = self._families.setdefault(names[0], _Family()) if is_common else None
         found = None
         if family and family.deaths <= 3 + family.uses / 3:
             try:
                 with family.lock:
-                    opening = self._best(family, start, requests, names, by_staff)
+                    opening = self._best(family, start, requests, names, handed_out, by_staff)
                 found = opening and (self._fork(opening), opening.outcomes)
             except (Died, Lost):  # it may have made a process that we do not know of, so all of them go
                 family.deaths = 1 << 30
@@ -115,11 +124,17 @@ class Openings:
             found[0].close()
 
     def _best(
-        self, family: _Family, start: Start, requests: Sequence[Request], names: list[bytes], by_staff: bool
+        self,
+        family: _Family,
+        start: Start,
+        requests: Sequence[Request],
+        names: list[bytes],
+        handed_out: int,
+        by_staff: bool,
     ) -> _Opening | None:
         has_room = sum(len(each.kept) for each in list(self._families.values())) < _MOST_KEPT
         if not family.kept:
-            enough = self._seen[names[0]] >= (1 if by_staff else 2)
+            enough = handed_out or self._seen[names[0]] >= (1 if by_staff else 2)
             if not (has_room and enough and (starting := self._start_child(start.setup))):
                 return None
             first = family.stack.enter_context(starting)
@@ -127,18 +142,22 @@ class Openings:
             family.kept[names[0]] = _Opening(first, [])
         have = max(length for length, name in enumerate(names) if name in family.kept)
         least = 1 if by_staff else max(2, self.students * _SHARE_OF_CLASS)
-        want = have
+        want, guess = have, 0 if family.has_guessed else handed_out
+        family.has_guessed = True
         while (
             names[want + 1 :]
-            and self._seen[names[want + 1]] >= least
+            and (self._seen[names[want + 1]] >= least or want < guess)
             and names[want + 1] not in family.refused
         ):
             want += 1
         parent = family.kept[names[have]]
-        if not has_room or self._seconds[names[want]] - self._seconds[names[have]] < _WORTH_KEEPING:
+        saved = self._seconds.get(names[want], math.inf) - self._seconds.get(names[have], 0)
+        if not has_room or want == have or saved < _WORTH_KEEPING:
             return parent
         opening = _Opening(self._fork(parent), list(parent.outcomes))
         family.stack.callback(opening.process.close)
+        if is_guess := names[want] not in self._seconds:
+            requests = [each._replace(cpu_seconds=min(each.cpu_seconds, _GUESS_SECONDS)) for each in requests]
         with contextlib.suppress(Died, Stopped):
             for outcome in opening.process.exchange(requests[have:want]):
                 if outcome.status not in ("returned", "raised"):
@@ -147,7 +166,8 @@ class Openings:
         if len(opening.outcomes) == want and opening.process.is_alone():
             family.kept[names[want]] = opening
             return opening
-        family.refused.add(names[min(len(opening.outcomes) + 1, want)])
+        if not is_guess:
+            family.refused.add(names[min(len(opening.outcomes) + 1, want)])
         opening.process.close()
         return parent
 

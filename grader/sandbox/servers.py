@@ -79,7 +79,8 @@ class Servers:
     def close(self) -> None:
         with self._lock:
             for process in self._processes:
-                process.kill()
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)  # with the servers that were forked from it
             for server in self._servers.values():
                 server.close()
 

@@ -15,7 +15,7 @@ from grader.submissions.cells import Cell, NotCode, read_cells
 from grader.submissions.facts import Facts, is_placeholder, study
 from grader.submissions.flow import Flow
 from grader.submissions.parsing import parse
-from grader.text import shorten
+from grader.text import digest, shorten
 
 __all__ = [
     "Broken",
@@ -68,6 +68,11 @@ class Statement:
     @cached_property
     def facts(self) -> Facts:
         return study(self.node)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for the same code, whatever its spacing and comments."""
+        return digest(ast.dump(self.node))[:12]
 
 
 @dataclass

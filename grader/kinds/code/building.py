@@ -18,7 +18,6 @@ from grader.kinds.code import explaining, form, hints, limits, typed_in
 from grader.kinds.code.cases import Author
 from grader.kinds.code.comparing import agrees_with_oracle, difference_of
 from grader.kinds.code.evidence import Evidence, Sight
-from grader.kinds.code.follow_through import fingerprint
 from grader.kinds.code.judging import judge
 from grader.kinds.code.key import Key, Trial
 from grader.kinds.code.planning import observe
@@ -108,7 +107,7 @@ def _unanswered_key(author: Author) -> Key:
 @lru_cache(maxsize=2)
 def _handed_out(files: tuple[tuple[str, bytes], ...]) -> frozenset[str]:
     return frozenset(
-        fingerprint(each) for source in Work("", dict(files), []).sources for each in source.statements
+        each.fingerprint for source in Work("", dict(files), []).sources for each in source.statements
     )
 
 

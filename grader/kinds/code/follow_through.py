@@ -4,7 +4,6 @@ The student's code is run again with the reference's answers in place of their w
 seen the key, so all that is taken from it is which cases passed.
 """
 
-import ast
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
@@ -20,9 +19,7 @@ from grader.kinds.code.planning import Substitution, export, observe
 from grader.kinds.code.solution import Solution
 from grader.records import CaseResult, Flag, ProblemResult, failures
 from grader.submissions.facts import is_placeholder
-from grader.submissions.sources import Statement
 from grader.submissions.work import Work
-from grader.text import digest
 
 _MOST_POINTS_OF_CHANGE = 5  # at which one answer is put in
 
@@ -31,10 +28,6 @@ class _Retry(NamedTuple):
     own: Judged
     wrong: list[Judged]  # every earlier problem that is wrong or blank
     used: list[str]  # those of them that its code uses
-
-
-def fingerprint(statement: Statement) -> str:
-    return digest(ast.dump(statement.node))[:12]
 
 
 def earlier_used(work: Work, sight: Sight, earlier: list[Key]) -> list[Key]:
@@ -103,7 +96,7 @@ def _has_own_work(sight: Sight, earlier: list[Judged]) -> bool:
     written = [
         each for each in own if not (each.facts.imports and each.facts.inert and not each.facts.defines)
     ]
-    return any(not is_placeholder(each.node) and fingerprint(each) not in key.handed_out for each in written)
+    return any(not is_placeholder(each.node) and each.fingerprint not in key.handed_out for each in written)
 
 
 def _substitutions(

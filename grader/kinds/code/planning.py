@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from grader.execution import purity
 from grader.execution.layout import Layout
 from grader.execution.program import Look, Program, Question, Run, Runner, Step
 from grader.kinds.code.evidence import Evidence, Sight, Trace
@@ -83,7 +82,8 @@ def plan(
     only: Part | None = None,
 ) -> list[Plan]:
     """At a sight's own point, the answers to earlier problems are put in before the look."""
-    layouts = cache(lambda source, *limits: Layout(work, source, *limits))
+    graded = {name for sight in sights for name in sight.key.names}
+    layouts = cache(lambda source, *limits: Layout(work, source, graded, *limits))
     plans: dict[tuple[object, ...], Plan] = {}
     # The most generous limits go first, so that a statement that they stop is not tried again.
     for position, (key, source, at) in sorted(enumerate(sights), key=lambda pair: -pair[1].key.cell_seconds):
@@ -103,8 +103,11 @@ def plan(
                 program.files, program.data_names, program.files_digest = scratch_files(
                     work, source, data, part.data
                 )
+                program.handed_out = min(
+                    [layout.handed_out(key.handed_out), *(each.after for each in substitutions)]
+                )
                 program.altered = bool(part.data or substitutions)
-                program.stateless = not program.altered and purity.is_stateless(layout.statements)
+                program.stateless = not program.altered and layout.is_stateless
                 program.spare = _spare(program, layout, sights, source) if may_skip else None
                 plans[setting] = Plan(program, [])
             program, parts = plans[setting]

@@ -67,6 +67,8 @@ class _Server:
                         self.start_child(scratch, shared, sockets[0])
                     case ["server", libraries, targets]:
                         self.start_server(Setup(tuple(libraries), tuple(targets)), sockets[0])
+                    case ["warm"]:
+                        self.warm_up()
                     case ["end", scratch]:
                         self.control.send(json.dumps(self.end(scratch)).encode())
         for scratch in list(self.children):  # the grader is gone, perhaps killed
@@ -79,10 +81,8 @@ class _Server:
         self.end(scratch)
         self.reap_orphans()
         self.forks += 1
-        if not self.is_warm and (shared or self.forks > _WORTH_WARMING):
-            warming.warm_up(self.setup)
-            gc.freeze()
-            self.is_warm, self.files = True, _own_files()
+        if shared or self.forks > _WORTH_WARMING:
+            self.warm_up()
         if scratch not in self.confinements:
             self.confinements[scratch] = self.back_end.prepare(scratch, shared)
         if pid := self.fork():
@@ -92,6 +92,12 @@ class _Server:
         os.setpgid(0, 0)
         ours = loop.Socket(socket.socket(fileno=channel))
         loop.serve(ours, scratch, self.back_end.name, self.confinements[scratch])
+
+    def warm_up(self) -> None:
+        if not self.is_warm:
+            warming.warm_up(self.setup)
+            gc.freeze()
+            self.is_warm, self.files = True, _own_files()
 
     def start_server(self, setup: Setup, control: int) -> None:
         if self.fork():
