@@ -1,5 +1,6 @@
 """Running the author's own Python, which is trusted, in the grader's process."""
 
+import ast
 import builtins
 import contextlib
 import io
@@ -45,6 +46,20 @@ def names_in(code: str) -> tuple[set[str], set[str]]:
     imported = {name for facts in every for name in facts.imports.values()}
     binds = {name for facts in every for name in facts.binds}
     return binds - imported, {name for facts in every for name in facts.mentions} - imported
+
+
+def needs_and_sets(call: str) -> tuple[set[str], set[str]]:
+    """The names that the call reads before it has set them, and those that it sets or deletes."""
+    needs, sets, imported = set[str](), set[str](), set[str]()
+    for node in parse(call).body:
+        facts = study(node)
+        is_simple = isinstance(node, (ast.Assign, ast.AugAssign, ast.Expr))
+        needs |= facts.mentions - sets - imported - (set() if is_simple else facts.binds)
+        imported |= set(facts.imports.values())
+        sets |= facts.binds - imported
+        if isinstance(node, ast.Expr):  # as in `(total := f(x)) + total`
+            needs -= facts.binds
+    return needs, sets
 
 
 @lru_cache(maxsize=1024)

@@ -14,15 +14,13 @@ import pandas as pd
 from grader import inputs, wire
 from grader.compare.describe import as_code
 from grader.errors import UsageError
-from grader.kinds.author_code import names_in, run_given
+from grader.kinds.author_code import names_in, needs_and_sets, run_given
 from grader.kinds.base import Context
 from grader.kinds.code.key import Case, Trial
 from grader.kinds.code.limits import REFERENCE_MEMORY_MB, REFERENCE_SECONDS, stated_limits
 from grader.kinds.code.solution import Solution
 from grader.kinds.code.spec import Problem
 from grader.sandbox.protocol import plain_name
-from grader.submissions.facts import study
-from grader.submissions.sources import parse
 from grader.text import closest
 
 _PASTEABLE = 4000  # bytes of input that are still worth printing as code
@@ -71,7 +69,7 @@ class Author:
         call = call.strip()
         with self.blaming(*at):
             compile(call, "<call>", "exec")
-            needs, sets = _needs_and_sets(call)
+            needs, sets = needs_and_sets(call)
         with self.blaming("cases", position, "given"):
             given = needs & names_in(case.given)[0]
         with self.blaming("cases", position, "test"):
@@ -102,7 +100,7 @@ class Author:
             hidden=case.hidden,
             call=call,
             imports="\n".join(ast.unparse(each.node) for each in imports),
-            in_globals=not sets.isdisjoint(solution.defined) and not given,
+            in_globals=not sets.isdisjoint(solution.defined | solution.read_by_functions) and not given,
             stdin=case.stdin,
             data={name: self._stand_in(name, path, position) for name, path in case.data.items()},
             rules=case.compare or self.spec.compare,
@@ -149,20 +147,6 @@ class Author:
         if not (self.context.folder / path).is_file():
             raise self.error(f"the data file {self.context.folder / path} is missing. Put it there.", *at)
         return (self.context.folder / path).read_bytes()
-
-
-def _needs_and_sets(call: str) -> tuple[set[str], set[str]]:
-    """The names that the call reads before it has set them, and those that it sets or deletes."""
-    needs, sets, imported = set[str](), set[str](), set[str]()
-    for node in parse(call).body:
-        facts = study(node)
-        is_simple = isinstance(node, (ast.Assign, ast.AugAssign, ast.Expr))
-        needs |= facts.mentions - sets - imported - (set() if is_simple else facts.binds)
-        imported |= set(facts.imports.values())
-        sets |= facts.binds - imported
-        if isinstance(node, ast.Expr):  # as in `(total := f(x)) + total`
-            needs -= facts.binds
-    return needs, sets
 
 
 def _named(error: BaseException) -> str:

@@ -2,6 +2,7 @@
 
 import ast
 import math
+import re
 import traceback
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,7 @@ from grader.submissions.sources import parse
 from grader.text import shorten
 
 _OWN_CHECK = "the result fails this problem's own check"
+_ASSERTING_CALL = re.compile(r"(\w+\.)*assert\w*\(")  # such as numpy's, which give None if all is well
 
 
 class BrokenComparison(Exception):
@@ -36,7 +38,8 @@ def given_to(trial: Trial) -> dict[str, Any]:
 def difference_of(key: Key, trial: Trial, actual: bytes, expected: bytes) -> Difference | None:
     rules, test = key.rules_of(trial), key.cases[trial.case].test
     if test:
-        return _by_test(test, trial, wire.decode(actual), wire.decode(expected) if expected else None)
+        values = {"value": wire.decode(actual), "expected": wire.decode(expected) if expected else None}
+        return by_test(test, given_to(trial) | values)
     if actual == expected:
         return None
     value, wanted = wire.decode(actual), wire.decode(expected)
@@ -47,12 +50,12 @@ def difference_of(key: Key, trial: Trial, actual: bytes, expected: bytes) -> Dif
     return compare(value, wanted, Criteria(rules, trial.scale))
 
 
-def _by_test(test: str, trial: Trial, value: Any, expected: Any) -> Difference | None:
+def by_test(test: str, variables: dict[str, Any]) -> Difference | None:
     """The reference has passed this test, so whatever it raises is down to the value."""
     body = parse(test).body
-    if isinstance(last := body[-1], ast.Expr):
+    if isinstance(last := body[-1], ast.Expr) and not _ASSERTING_CALL.match(ast.unparse(last)):
         body[-1] = ast.copy_location(ast.Assert(last.value), last)
-    names = {"np": np, "pd": pd, "math": math, **given_to(trial), "value": value, "expected": expected}
+    names, value = {"np": np, "pd": pd, "math": math, **variables}, variables["value"]
     try:
         exec(compile(ast.Module(body, []), "<test>", "exec", optimize=0), names)
     except ImportError as error:

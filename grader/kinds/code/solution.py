@@ -35,6 +35,12 @@ class Solution:
         return names
 
     @cached_property
+    def read_by_functions(self) -> set[str]:
+        """A call may set such a global name for them, though nothing else does."""
+        every = [statement.facts for statement in self.source.statements]
+        return {name for facts in every if facts.defines for name in facts.mentions}
+
+    @cached_property
     def script(self) -> str:
         if self.reference.name.endswith(".py"):
             return decode(self.reference.content)

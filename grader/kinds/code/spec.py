@@ -7,7 +7,7 @@ from msgspec import Meta, field
 from grader.compare.rules import Rules
 from grader.config import Limits
 from grader.kinds import base
-from grader.kinds.author_code import names_in
+from grader.kinds.author_code import names_in, needs_and_sets
 from grader.kinds.code.key import Form
 from grader.specs import Section
 
@@ -105,7 +105,7 @@ class Problem(base.Spec):
             return {
                 n
                 for c in self.cases
-                for n in names_in((c.call or self.call).strip())[1] - names_in(c.given)[0]
+                for n in needs_and_sets((c.call or self.call).strip())[0] - names_in(c.given)[0]
             }
         except SyntaxError:  # building the key says where
             return set()
