@@ -13,6 +13,7 @@ from grader.assignment.importers.writing import course_files
 from grader.errors import UsageError
 
 SAMPLES = ROOT / "tests/samples/importing"
+CHECKS = "def check_even(n):\n    assert n % 2 == 0"
 pytestmark = isolating
 
 
@@ -72,10 +73,8 @@ def otter(tmp_path_factory):
 def nbgrader(tmp_path_factory):
     folder = tmp_path_factory.mktemp("nbgrader")
     source = sample("nbgrader_source")
-    write(
-        folder,
-        {"source/ps/hw.ipynb": notebook(*source), "autotests.yml": (SAMPLES / "autotests.yml").read_bytes()},
-    )
+    write(folder, {"source/ps/hw.ipynb": notebook(*source), "source/ps/checks.py": CHECKS})
+    write(folder, {"autotests.yml": (SAMPLES / "autotests.yml").read_bytes()})
     said = grader("import", "source/ps/hw.ipynb", "course", cwd=folder).stdout
     handout = [
         cell | {"source": re.sub(r"(?s)### BEGIN HIDDEN.*END HIDDEN TESTS", "", cell["source"])}
@@ -139,7 +138,10 @@ def test_work_on_nbgraders_handout_gets_nbgraders_points(nbgrader):
     ids = "cubes uses-cubes sums wettest in-part"
     assert marks(course, "right", ids) == [2, 1, 1.5, 1, 2]
     assert marks(course, "partly_right", ids) == [0, 0, 0, 1, 1]
-    assert "the source earns 7.5 and an empty notebook 0." in said
+    ids = "alias by-module by-leftovers"
+    assert marks(course, "right", ids) == [1, 1, 1]
+    assert marks(course, "partly_right", ids) == [0, 1, 0]
+    assert "the source earns 10.5 and an empty notebook 0." in said
 
 
 def test_nbgraders_hidden_tests_and_mark_schemes_stay_secret(nbgrader):
@@ -191,7 +193,8 @@ def test_a_solved_notebook_with_test_files_beside_it(tmp_path):
 
 SPLITS = {
     "assert abs(x - 2.9) < 0.2": ("x", "abs(value - 2.9) < 0.2"),
-    "assert x == 2 * xs[0] + 1": ("(x, xs[0])", "value[0] == 2 * value[1] + 1"),
+    "assert x == 2 * xs[0] + 1": ("(x, xs[0])", "x, xs_0 = value\nx == 2 * xs_0 + 1"),
+    "assert round(cost, 2) == 1234567.89": ("round(cost, 2)", "value == 1234567.89"),  # no tolerance
     "assert all(n > 0 for n in xs)": ("xs", "all((n > 0 for n in value))"),
     "assert x == 3 or x == -3": ("x", "value == 3 or value == -3"),
     "assert np.array([x]) == 3": ("np.array([x])", "value == 3"),
@@ -206,7 +209,8 @@ SPLITS = {
 
 def test_how_conditions_are_split(tmp_path):
     tests = [nbgrader_test(code, f"q{n}") for n, code in enumerate(SPLITS)]
-    found = specs(converted(tmp_path, ["import numpy as np\nx, xs, kind = 3, [1, 2], int", *tests]))
+    answers = "import numpy as np\nx, xs, kind, cost = 3, [1, 2], int, 1234567.891"
+    found = specs(converted(tmp_path, [answers, *tests]))
     cases = [spec["cases"][0] for spec in found.values()]
     assert [(case["call"].strip(), case.get("test")) for case in cases] == list(SPLITS.values())
 
@@ -222,9 +226,11 @@ def test_data_outside_the_folder_moves_in_and_the_source_folder_is_untouched(tmp
 
 
 def test_a_test_that_the_source_fails_is_kept_and_reported(tmp_path):
-    write(tmp_path, {"hw.ipynb": notebook("import absent_library\nx = 1", nbgrader_test("assert x == 2"))})
+    tests = [nbgrader_test("1+0", "free"), nbgrader_test("assert x", "sound"), nbgrader_test("assert x == 2")]
+    write(tmp_path, {"hw.ipynb": notebook("import absent_library\nx = 1", *tests)})
     said = grader("import", "hw.ipynb", "course", cwd=tmp_path, status=1).stdout
     assert "fails its own test. q, test 1" in said and "Install absent_library" in said
+    assert "an empty file passes" in said and "the source earns 1 and" in said
     assert "assert x == 2\n    # FIX" in sources(tmp_path / "course/hw.ipynb")[-1]
     assert "is not empty" in grader("import", "hw.ipynb", "course", cwd=tmp_path, status=2).stderr
 

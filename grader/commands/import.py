@@ -107,7 +107,7 @@ def _faults(imported: Imported, proof: Proof) -> list[str]:
             )
             faults.append(f"The source loses points on {result.id}, {why}")
     faults += [f"An empty notebook earns points on {result.id}." for result in proof.empty if result.earned]
-    return faults + proof.marker_faults
+    return faults + proof.faults
 
 
 def _show_proof(problems: list[Problem], proof: Proof, faults: list[str]) -> None:

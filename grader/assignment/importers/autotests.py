@@ -70,7 +70,7 @@ def _asserts(
     snippet: str, salt: str | None, templates: dict[str, Any], kernel: Kernel, before: str
 ) -> Iterator[str]:
     def shown(template: str, snippet: str) -> str:
-        return kernel.ask(f"{before}\n{_filled(template, snippet=snippet)}", in_notebook=True).shown
+        return kernel.ask(f"{before}\n{_filled(template, snippet=snippet)}").shown
 
     kind = re.sub(r"<class '(.*)'>", r"\1", shown(templates["dispatch"], snippet))
     for test in templates["templates"].get(kind, templates["templates"]["default"]):

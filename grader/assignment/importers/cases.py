@@ -2,7 +2,7 @@
 
 import ast
 import itertools
-import math
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from grader.assignment.importers.names import mentions, needed_from
 from grader.assignment.importers.splitting import Split
 from grader.assignment.importers.steps import Role, Step
 from grader.compare.rules import Criteria, Rules, compare
+from grader.kinds.code.comparing import by_test
 from grader.submissions.facts import study
 
 _LONGEST_EXPECT = 300  # characters; a longer answer is left to the solved notebook to give
@@ -56,20 +57,11 @@ class CaseWriter:
         return apart if is_better else [together]
 
     def _best(self, steps: list[Step], as_written: list[Step]) -> Case:
-        deleted = {
-            name for step in steps if isinstance(step.node, ast.Delete) for name in mentions(step.node)
-        }
-        answers = sorted(needed_from(step.node for step in steps) & self.scope.names.bound - deleted)
-        whole = forms.whole_form(as_written, self.scope)
-        candidates = [*forms.split_forms(steps, self.scope), whole]
-        for case in [*candidates, forms.in_notebook_form(as_written, self.scope, answers)]:
-            if not (failure := self._failure(case)):
-                break
-            if case is whole:
-                whole.failure = failure
-        else:
-            case = whole
-        if len(case.expect) > _LONGEST_EXPECT or case.expect.startswith(("import ", "from ")):
+        case = next((each for each in forms.split_forms(steps, self.scope) if not self._failure(each)), None)
+        if case is None:
+            case = forms.whole_form(as_written, self.scope)
+            case.failure = self._failure(case)
+        if len(case.expect) > _LONGEST_EXPECT or re.search(r"^(import|from) |\\n", case.expect):
             case.expect = ""
         hints = forms.hints_of(steps)
         return replace(
@@ -166,10 +158,9 @@ def _passes(case: Case, answer: Answer) -> bool:
     if not answer.data:
         return False
     value = wire.decode(answer.data)
-    names: dict[str, Any] = {"np": np, "pd": pd, "math": math, "value": value}
     if case.test:
-        return bool(evaluate(case.test, names, otherwise=True))
-    expected = evaluate(case.expect, names)
+        return by_test(case.test, {"value": value}) is None
+    expected = evaluate(case.expect, {"np": np, "pd": pd})
     parts = [expected, *expected] if isinstance(expected, tuple) else [expected]
     if case.broadcasts and any(map(_is_one_number_repeated, parts)):
         return False

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import psutil
 
-from grader.assignment.importers import autotests, doctests
+from grader.assignment.importers import autotests, doctests, forms
 from grader.assignment.importers.cases import CaseWriter
 from grader.assignment.importers.forms import Case, How, Scope
 from grader.assignment.importers.idioms import expression
@@ -17,7 +17,7 @@ from grader.assignment.importers.original import Line, Original, Question, Test
 from grader.assignment.importers.steps import Role, Step, steps_of
 from grader.assignment.notebook.cells import Cell, write_cells
 from grader.assignment.notebook.markers import blank_code
-from grader.submissions.sources import read_source
+from grader.submissions.sources import parse, read_source
 from grader.text import number
 
 PARTIAL_CREDIT = "partial_credit"  # the name of a function in compare.py
@@ -34,6 +34,7 @@ class Problem:
     notes: list[str]
     cases: list[Case] = field(default_factory=list)  # with none, staff mark it
     title: str = ""
+    data: list[str] = field(default_factory=list)  # files that its cases use and no cell does
     is_given: bool = False  # the blank handout earns some of its points
 
 
@@ -58,6 +59,7 @@ class Converter:
         self.kernel = Kernel(original.before_each_cell)
         self.names = Names()
         self.answers: list[str] = []  # the names that the latest solution sets
+        self.imported_by_students: set[str] = set()  # in that solution
         self.leftovers = Leftovers()
         self.code = [_statements(part) for part in original.parts]
 
@@ -79,9 +81,11 @@ class Converter:
         self.names = self.names.after(nodes)
         bound = bound_by(nodes)
         self.leftovers.forget(bound)
-        if blank_code(cell.text).solution:
+        if (blanked := blank_code(cell.text)).solution:
+            solution = [node for node in nodes if node.lineno in blanked.lines]
+            self.imported_by_students = bound_by(solution) - self.names.bound
             self.answers = sorted(bound & self.names.bound) or self.answers
-        if self.original.tests_are_cells:  # the cases no longer need nose, which new Pythons cannot run
+        if self.original.imports_nose:  # the cases no longer need nose, which new Pythons cannot run
             cell.text = re.sub(r"(?m)^(from nose\b.* import [\w, *]+|import nose[\w.]*)$\n?", "", cell.text)
         errors = self.kernel.run(cell)
         self.converted.missing_modules |= {
@@ -106,8 +110,9 @@ class Converter:
         if question.tests and not problem.cases:
             problem.notes.append("its tests use nothing that students write, so staff mark it")
         if _MADE_UP_ID.fullmatch(problem.id):
-            called = re.findall(r"\w+", " ".join(case.call for case in problem.cases))
-            problem.title = ", ".join([name for name in self.answers if name in called][:3])
+            used = {name for case in problem.cases for name in needed_from(parse(case.call).body)}
+            graded = [name for name in self.answers if name in used] or sorted(used & self.names.bound)
+            problem.title = ", ".join(graded[:3])
         problem.notes[:] = dict.fromkeys(problem.notes)
 
     def _cases(self, test: Test, problem: Problem, position: int) -> list[Case]:
@@ -135,6 +140,12 @@ class Converter:
 
     def _checks(self, steps: list[Step], scope: Scope, problem: Problem, test: Test) -> list[Case]:
         writer, is_hidden = CaseWriter(self.kernel, scope), any(line.hidden for line in test.lines)
+        used = needed_from(step.node for step in steps)
+        if used.isdisjoint(self.names.bound) and (imported := sorted(used & self.imported_by_students)):
+            # A call is given the solution's imports, so it must ask for the student's own.
+            case = forms.whole_form(steps, scope)
+            case.call, case.hidden = f"from __main__ import {', '.join(imported)}\n{case.call}", is_hidden
+            return [case]
         kept = [step for step in steps if not self._always_holds(step, scope)]
         if len(kept) < len(steps):
             problem.notes.append("a check that no answer can fail is left out")
@@ -172,12 +183,12 @@ class Converter:
         steps = steps_of([line for line in test.lines if not autotests.snippets_in(line.node)], scope.names)
         setup = [step for step in steps if step.role is Role.SETUP]
         self.leftovers.imports = scope.own_imports
-        self.leftovers.add(setup)
         for name in sorted(later.in_cells & bound_by([step.node for step in setup if step.hidden])):
             problem.notes.append(f"its hidden lines set `{name}`, which later cells no longer see")
         visible = [step.node for step in setup if not step.hidden]
         if code := code_to_keep(visible, later, scope, self.kernel.names):
             self._add_cell(Cell("code", f"# Run this cell too: later cells use what it sets.\n{code}"))
+        self.leftovers.add(setup)
 
     def _after(self, position: int) -> Later:
         anywhere = needed_from(node for nodes in self.code[position + 1 :] for node in nodes)

@@ -3,7 +3,7 @@
 import ast
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,7 +29,7 @@ def files_for(original: Original) -> Files:
     listed = list(map(str, [*original.files, *original.secret_files]))
     files.missing = [name for name in listed if not (folder / name).exists()]
     cells = [part for part in original.parts if isinstance(part, Cell)]
-    wanted = [*listed, *(link for _, link in links(cells)), *_named_in("\n".join(_code_of(original)))]
+    wanted = [*listed, *(link for _, link in links(cells)), *named_in("\n".join(_code_of(original)))]
     while wanted:
         named = wanted.pop()
         for name, path in _files_at(folder, named):
@@ -38,8 +38,14 @@ def files_for(original: Original) -> Files:
                 files.outside[named] = re.sub(r"^(\./)?(\.\./)+", "", named)
             if new_name not in files.contents:
                 files.contents[new_name] = path.read_bytes()
-                wanted += _named_in(decode(files.contents[new_name])) if name.endswith(".py") else []
+                wanted += named_in(decode(files.contents[new_name])) if name.endswith(".py") else []
     return files
+
+
+def files_in(paths: Iterable[str], names: Iterable[str]) -> set[str]:
+    """Those of the names that are one of the paths, or lie under one."""
+    named = {os.path.normpath(str(path)) for path in paths}
+    return {name for name in names if not named.isdisjoint([name, *map(str, Path(name).parents[:-1])])}
 
 
 def _code_of(original: Original) -> Iterator[str]:
@@ -50,7 +56,7 @@ def _code_of(original: Original) -> Iterator[str]:
             yield part.text
 
 
-def _named_in(code: str) -> list[str]:
+def named_in(code: str) -> list[str]:
     """Any string may be a path. In f"data/{year}.csv" and "data/*.csv", the folder is named."""
     modules = _IMPORTED.findall(code)
     strings = _QUOTED.findall(code)

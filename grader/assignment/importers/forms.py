@@ -5,15 +5,16 @@ import copy
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import Enum
 
 from grader.assignment.importers.names import Names, mentions, needed_from
 from grader.assignment.importers.splitting import Split, as_equality, asks_a_question
 from grader.assignment.importers.steps import Role, Step
 
-ENDS_WELL = "assert True  # the case passes if nothing above raises"
 ONE_VALUE_ARRAYS = {"ignore": "dimensions"}
 _LONGEST_LINE = 90
+_DIGITS_COMPARED, _DIGITS_TYPED = 6, 12
 
 
 class How(Enum):
@@ -45,9 +46,9 @@ class Scope:
     names: Names  # as the test sees them
     own_imports: set[str]  # names that tests import, which the notebook may lack
 
-    def code(self, nodes: list[ast.stmt]) -> str:
-        """The statements, after the imports that they need."""
-        imports = self.names.imports_for(needed_from(nodes) & self.own_imports, given=())
+    def code(self, nodes: list[ast.stmt], given: tuple[str, ...] = ("np", "pd")) -> str:
+        """The statements, after the imports that they need. Every call has those that are `given`."""
+        imports = self.names.imports_for(needed_from(nodes) & self.own_imports, given)
         return "\n".join([*imports, *map(_as_code, nodes)])
 
 
@@ -71,7 +72,7 @@ def _compared(steps: list[Step], scope: Scope) -> Iterator[Case]:
     for step in steps:
         if step.role is Role.SETUP:
             setups.append((len(values), step.node))
-        elif sides := as_equality(step.condition, scope.names):
+        elif (sides := as_equality(step.condition, scope.names)) and not _needs_every_digit(sides[1]):
             values.append(sides[0])
             answers.append(sides[1])
             takes_arrays |= not step.was_shown and _may_be_one_value_array(*sides, scope)
@@ -84,6 +85,16 @@ def _compared(steps: list[Step], scope: Scope) -> Iterator[Case]:
     if takes_arrays:
         case.compare = ONE_VALUE_ARRAYS
     yield case
+
+
+def _needs_every_digit(answer: ast.expr) -> bool:
+    """A comparison's tolerance would forgive a slip in the cents of 1795730.06.
+
+    A longer number is a float as Python shows it, whose last digits are only rounding.
+    """
+    constants = [part.value for part in ast.walk(answer) if isinstance(part, ast.Constant)]
+    floats = [Decimal(repr(each)).normalize() for each in constants if isinstance(each, float)]
+    return any(_DIGITS_COMPARED < len(each.as_tuple().digits) <= _DIGITS_TYPED for each in floats)
 
 
 def _may_be_one_value_array(value: ast.expr, answer: ast.expr, scope: Scope) -> bool:
@@ -110,12 +121,12 @@ def _by_condition(steps: list[Step], scope: Scope) -> Case:
             case ast.Expr(assertion):
                 line.value = split.judgement(assertion)
         lines.append(line)
-    ending = [] if isinstance(lines[-1], ast.Assert) else [ENDS_WELL]
     match lines:
         case [ast.Assert(condition)]:
             lines = [ast.Expr(condition)]
     imports = scope.names.imports_for({name for line in lines for name in mentions(line)})
-    test = "\n".join([*imports, *map(ast.unparse, lines), *ending])
+    unpacking = split.name_the_values(lines)
+    test = "\n".join([*imports, *unpacking, *map(ast.unparse, lines)])
     return Case(_how(How.CONDITION, split.values, scope), _call(setups, split.values, scope), test=test)
 
 
@@ -163,16 +174,5 @@ def _call(setups: list[tuple[int, ast.stmt]], values: list[ast.expr], scope: Sco
 def whole_form(steps: list[Step], scope: Scope) -> Case:
     """The test as it was written."""
     code = scope.code([_with_message(step, steps) for step in steps])
-    return Case(How.BESIDE, code if isinstance(steps[-1].node, ast.Assert) else f"{code}\n{ENDS_WELL}")
-
-
-def in_notebook_form(steps: list[Step], scope: Scope, answers: list[str]) -> Case:
-    """For a test that replaces or deletes a name that the student's functions read.
-
-    A call has a scope of its own, so such a test is run in the notebook's.
-    """
-    code = scope.code([step.node for step in steps])
-    quoted = repr(code) if "'''" in code else f"r'''\n{code}\n'''"
-    exist = "".join(f"assert {name} is not ...\n" for name in answers)
-    call = f"import __main__\n{exist}exec({quoted}, vars(__main__))\n{ENDS_WELL}"
-    return Case(How.BESIDE, call)
+    ending = "\nNone  # it passes if nothing above raises" if isinstance(steps[-1].node, ast.Expr) else ""
+    return Case(How.BESIDE, code + ending)

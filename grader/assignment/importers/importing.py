@@ -13,9 +13,11 @@ from pathlib import Path
 
 from grader.assignment.importers import nbgrader, otter
 from grader.assignment.importers.converting import Converted, Converter
-from grader.assignment.importers.files import files_for, move_paths_inside
+from grader.assignment.importers.files import files_for, files_in, move_paths_inside, named_in
+from grader.assignment.importers.names import unused_name
 from grader.assignment.importers.original import Original, Question, read_saved
 from grader.assignment.loading import RESERVED_IDS
+from grader.assignment.notebook.cells import Cell
 from grader.errors import UsageError
 from grader.text import plural, write_files
 
@@ -43,13 +45,23 @@ def import_source(path: Path) -> Imported:
     if secret := [name for name in original.secret_files if name not in files.missing]:
         original.notes.append(
             f"Otter kept {plural(len(secret), 'file')} from students ({', '.join(secret)}); "
-            "here a file is handed out if a cell or a visible case reads it"
+            "here a file is handed out if a cell or a visible case reads it, "
+            "and a hidden case must read it in `given`"
         )
     converted = _convert_apart(original, files.contents)
+    _list_data(converted, files.contents.keys() - files_in(original.secret_files, files.contents))
     for problem in converted.problems:
         for position, case in enumerate(problem.cases, 1):
             case.name = f"test {position}"
     return Imported(original, converted, files.contents)
+
+
+def _list_data(converted: Converted, files: set[str]) -> None:
+    """The grader finds the files that cells use by itself. A problem must list those that only it uses."""
+    cells = [part.text for part in converted.parts if isinstance(part, Cell) and part.kind == "code"]
+    files = files - files_in(named_in("\n".join(cells)), files)
+    for problem in converted.problems:
+        problem.data = sorted(files_in(named_in("\n".join(case.call for case in problem.cases)), files))
 
 
 def _read(path: Path) -> Original:
@@ -67,14 +79,14 @@ def _settle_ids(questions: list[Question]) -> None:
     """An id stays as it is wherever it can, since the old handouts have it."""
     taken = set(RESERVED_IDS)
     for question in questions:
-        id = stem = re.sub(r"[^\w.-]+", "_", question.id).lstrip("_.-") or "question"
-        copies = 1
-        while id.lower() in taken:
-            copies += 1
-            id = f"{stem}_{copies}"
+        id = re.sub(r"[^\w.-]+", "_", question.id).lstrip("_.-") or "question"
+        id = unused_name(id.lower(), taken) if id.lower() in taken else id
         taken.add(id.lower())
         if id != question.id:
-            question.notes.append(f"it was `{question.id}`, which is taken or cannot be an id here")
+            question.notes.append(
+                f"it was `{question.id}`, which is taken or cannot be an id here, "
+                "so work on the old handout is judged as it stands at the end of the notebook"
+            )
             question.id = id
 
 

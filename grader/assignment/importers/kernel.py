@@ -69,16 +69,13 @@ class Kernel:
             pyplot.close("all")
         return errors
 
-    def ask(self, code: str, in_notebook: bool = False) -> Answer:
-        """Runs `code` in a fork, so that it leaves no trace. It is the author's code, so it is trusted.
-
-        Like a case's call, it gets a scope of its own, unless it is to run `in_notebook`, as a cell does.
-        """
+    def ask(self, code: str) -> Answer:
+        """Runs `code` in a fork, so that it leaves no trace. It is the author's code, so it is trusted."""
         reader, writer = os.pipe()
         if (child := os.fork()) == 0:
             try:
                 with open(writer, "wb") as pipe:
-                    pickle.dump(self._answer(code, in_notebook), pipe)
+                    pickle.dump(self._answer(code), pipe)
             finally:
                 os._exit(0)
         os.close(writer)
@@ -87,14 +84,13 @@ class Kernel:
         self.slowest = max(self.slowest, os.wait4(child, 0)[2].ru_utime)
         return pickle.loads(pickled) if pickled else Answer("Python ended")
 
-    def _answer(self, code: str, in_notebook: bool) -> Answer:
+    def _answer(self, code: str) -> Answer:
         printed = io.StringIO()
         try:
             exec(self.before_each_cell, self.names)
-            mentioned = {node.id for node in ast.walk(parse(code)) if isinstance(node, ast.Name)}
-            own = {"np": np, "pd": pd} | {name: self.names[name] for name in mentioned & self.names.keys()}
+            self.names.update({"np": np, "pd": pd} | self.names)
             with contextlib.redirect_stdout(printed):
-                value = evaluate(code, self.names if in_notebook else own)
+                value = evaluate(code, self.names)
             with np.printoptions(legacy="1.25"):  # which shows np.float64(1.5) as 1.5
                 shown = repr(value) if isinstance(value, np.generic) else ""
             return Answer(printed=printed.getvalue(), shown=shown or repr(value), data=_as_data(value))
@@ -102,14 +98,14 @@ class Kernel:
             return Answer(described(error), [each.__name__ for each in type(error).__mro__])
 
 
-def evaluate(code: str, names: dict[str, Any], otherwise: Any = None) -> Any:
+def evaluate(code: str, names: dict[str, Any]) -> Any:
     """The value of the last line, if that is an expression."""
     module = parse(code)
     last = module.body.pop() if module.body and isinstance(module.body[-1], ast.Expr) else None
     exec(compile(module, "<test>", "exec"), names)
     if isinstance(last, ast.Expr):
         return eval(compile(ast.Expression(last.value), "<test>", "eval"), names)
-    return otherwise
+    return None
 
 
 def described(error: BaseException) -> str:

@@ -60,4 +60,4 @@ def code_to_keep(visible: list[ast.stmt], later: Later, scope: Scope, notebook: 
     functions |= {node.name for node in visible if isinstance(node, ast.FunctionDef)} - later.in_cells
     matters = (touched - functions) & scope.names.bound & later.anywhere
     imports = scope.names.imports_for((scope.own_imports & later.in_cells) - notebook.keys(), given=())
-    return "\n".join([*imports, scope.code(visible)] if matters else imports)
+    return "\n".join([*imports, scope.code(visible, given=())] if matters else imports)

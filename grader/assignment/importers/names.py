@@ -2,7 +2,8 @@
 
 import ast
 import builtins
-from collections.abc import Iterable
+import itertools
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 
 from grader.submissions.facts import study
@@ -109,3 +110,8 @@ def needed_from(nodes: Iterable[ast.stmt]) -> set[str]:
         needed |= mentions(node) - own - (binds if isinstance(node, (ast.For, ast.With)) else set())
         own |= binds
     return needed
+
+
+def unused_name(stem: str, taken: Container[str]) -> str:
+    names = itertools.chain([stem], (f"{stem}_{copies}" for copies in itertools.count(2)))
+    return next(name for name in names if name not in taken)

@@ -24,6 +24,7 @@ from grader.errors import UsageError
 from grader.text import decode
 
 _MAGIC = re.compile(r"^([ \t]*)(?:%%?time[ \t]+|%%time$|(?P<skipped>[%!][A-Za-z%].*))", re.MULTILINE)
+_NOSE = re.compile(r"^\s*(from|import) nose\b", re.MULTILINE)
 _COURSE_DEPTH = 3  # nbgrader keeps a notebook in COURSE/source/ASSIGNMENT/
 
 
@@ -47,6 +48,7 @@ def read(saved: SavedNotebook) -> Original:
     markers = _markers(saved.path)
     parts = [part for cell in saved.cells for part in _parts_of(saved, cell, markers)]
     original = Original("nbgrader", saved.path, parts, tests_are_cells=True)
+    original.imports_nose = any(_NOSE.search(cell.text) for cell in saved.cells if cell.kind == "code")
     folder = saved.path.absolute().parent
     if folder.parent.name == "source":  # nbgrader hands out all that is in such a folder
         original.files = sorted(path.name for path in folder.iterdir())

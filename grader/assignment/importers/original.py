@@ -56,6 +56,7 @@ class Original:
     secret_files: list[str] = field(default_factory=list)  # that it would keep from students
     before_each_cell: str = ""
     tests_are_cells: bool = False  # then later code sees what a test sets, and its last value is its mark
+    imports_nose: bool = False
     autotests: dict[str, Any] = field(default_factory=dict)  # nbgrader's templates
     notes: list[str] = field(default_factory=list)
 

@@ -96,7 +96,7 @@ def without_otter(cell: Cell) -> Cell | None:
     if cell.kind == "code":
         text = _OTTERS_OWN.sub("", text)
         text = re.sub(r"(?m)# SEED[ \t]*$", "# SOLUTION NO PROMPT", text)
-        text = re.sub(r"(?m)(?<=\S)[ \t]*# ?SOLUTION(?! NO PROMPT)\b.+$", "  # SOLUTION", text)
+        text = re.sub(r"(?m)(?<=\S)[ \t]*# ?SOLUTION(?! NO PROMPT[ \t]*$)\b.+$", "  # SOLUTION", text)
     else:
         text = re.sub(r"<!-- (BEGIN|END) QUESTION -->", "", text)
     if text == cell.text:

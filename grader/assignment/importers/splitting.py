@@ -6,10 +6,12 @@ In `abs(area(2) - 12.57) < 0.01`, only `area(2)` runs beside the student's code.
 
 import ast
 import copy
+import keyword
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.assignment.importers.names import Names
+from grader.assignment.importers.names import Names, unused_name
 from grader.assignment.importers.steps import is_library_assertion
 
 _JUDGING_FUNCTIONS = {
@@ -70,7 +72,7 @@ class Split:
         for name in fields:
             part = getattr(node, name, None)
             if name == "keywords" and part:
-                part = [ast.keyword(keyword.arg, self.judgement(keyword.value)) for keyword in part]
+                part = [ast.keyword(each.arg, self.judgement(each.value)) for each in part]
             elif isinstance(part, list):
                 part = [self.judgement(each, holds) for each in part]
             elif part is not None:
@@ -90,10 +92,21 @@ class Split:
             self.values.append(node)
         stand_in = ast.Name("value", ast.Load())
         self._uses.append((stand_in, position))
-        if len(self.values) > 1:
-            for name, position in self._uses:
-                name.id = f"value[{position}]"
         return stand_in
+
+    def name_the_values(self, judgements: list[ast.stmt]) -> list[str]:
+        """With several values, each stand-in is named after its own. Gives the line that sets them."""
+        if len(self.values) < 2:
+            return []
+        parts = [part for judgement in judgements for part in ast.walk(judgement)]
+        taken = {part.id for part in parts if isinstance(part, ast.Name)} | set(keyword.kwlist)
+        chosen: list[str] = []
+        for value in self.values:
+            stem = "_".join(re.findall(r"\w+", ast.unparse(value))[:2])
+            chosen.append(unused_name(stem if stem.isidentifier() else "value", {*taken, *chosen}))
+        for stand_in, position in self._uses:
+            stand_in.id = chosen[position]
+        return [f"{', '.join(chosen)} = value"]
 
     def something_ran(self) -> None:
         self._shareable_from = len(self.values)

@@ -13,7 +13,7 @@ from grader.assignment.importers.forms import Case
 from grader.assignment.importers.original import Original
 from grader.assignment.notebook.cells import Cell, write_cells
 
-_SECONDS = 30  # at least, since neither tool held students to the few seconds that are our default
+_SECONDS = 10  # at least, since neither tool held students to the few seconds that are our default
 _COMPARE_PY = f'''\
 def {PARTIAL_CREDIT}(actual, expected, inputs):
     """The call gives the share of the points that its test awards."""
@@ -91,8 +91,10 @@ def _config(original: Original, converted: Converted, seed: str) -> str:
     if converted.megabytes > 350:
         limits["memory_mb"] = 1024 * math.ceil(3 * converted.megabytes / 1024)
     keys = {"title": title, "notebook": original.path.name, "limits": limits}
+    nose = "# The old handout's tests import nose, which no answer needs.\nnot_allowed: [nose]\n"
     return (
         _as_yaml(keys | {"before_each_cell": original.before_each_cell})
+        + (nose if original.imports_nose else "")
         + f"# As in {original.tool}. Delete this line, and a wrong answer no longer costs later marks too.\n"
         + "follow_through: false\n"
         + f"# Secret: it fixes the random cases.\nseed: {seed}\n"
@@ -104,7 +106,7 @@ def _problem_cell(problem: Problem) -> Cell:
     if problem.remark:
         text += textwrap.indent(problem.remark, "# ", lambda line: True) + "\n"
     if problem.is_given:
-        text += "# GIVEN: the handout passes some of this as it stands, as it did before the import.\n"
+        text += "# GIVEN: as before the import, the handout passes some of this or shows what it checks.\n"
     if not problem.cases:
         text += _as_yaml({"kind": "manual", "points": _plain(problem.points), "rubric": problem.rubric})
         return Cell("code", text.rstrip())
@@ -113,7 +115,7 @@ def _problem_cell(problem: Problem) -> Cell:
     rules = [case.compare for case in problem.cases]
     shared = rules[0] if len(rules) > 1 and rules.count(rules[0]) == len(rules) else ""
     keys = {"points": _plain(problem.points), "all_or_nothing": together or None, "compare": shared}
-    text += _as_yaml({"title": problem.title} | keys) + "cases:\n"
+    text += _as_yaml({"title": problem.title} | keys | {"data": problem.data}) + "cases:\n"
     is_weighted = len({case.weight for case in problem.cases}) > 1
     for case in problem.cases:
         text += _case_text(replace(case, compare="") if shared else case, is_weighted)
