@@ -31,6 +31,7 @@ _FIXED = {
     "PYTHONNOUSERSITE": "1",
     "PYTHONUTF8": "1",
     "TZ": "UTC",
+    "USER": "student",  # getpass would look in /etc/passwd, which is closed
 }
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "PYTHONHOME")  # needed to start at all
 _LIBRARIES = ("numpy", "pandas", "msgspec", "sklearn", "scipy", "matplotlib", "altair", "landlockpy")

@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from grader.kinds.code.evidence import Sight
 from grader.sandbox.protocol import Outcome
 
-_LINE = re.compile(r"^[ \t]*+(?:!|%(?!%|time)|get_ipython\(\)\.system\().*", re.MULTILINE)
+_LINE = re.compile(r"^[ \t]*+(?:!|%(?!%|time)|(?:get_ipython\(\)|os)\.system\(|subprocess\.).*", re.MULTILINE)
 _CELL = re.compile(r"\s*%%(?!time|prun|writefile|file).*", re.DOTALL)
 _ONLY_SHOWS = re.compile(r"[\s!%]*(ls|dir|cat|head|tail|wc|file|du|cd|run|load)\b[^>]*")
 _MAKES_UNNAMED_FILES = re.compile(r"\b(unzip|tar|gunzip|unrar|7z|clone|gdown|kaggle)\b|\bpython3? +[^- ]")
+_GIVE_OUTPUT = {"getoutput", "run_line_magic", "check_output", "popen"}
+_HISTORY = re.compile(r"In|Out|_i*\d+|_i{1,3}")
 _OPENING_FAILED = {"OSError", "OperationalError"}
 
 
@@ -19,8 +21,11 @@ def not_run_behind(sight: Sight, names: list[str], failures: list[Outcome]) -> s
     _, source, at = sight
     for statement in source.makers(names, at):
         facts = statement.facts
-        if facts.replaces and not facts.attributes.isdisjoint(["getoutput", "run_line_magic"]):
+        if facts.replaces and facts.attributes & _GIVE_OUTPUT:
             return statement.text
+    for failure in failures:
+        if "NameError" in failure.error and _HISTORY.fullmatch(failure.name):
+            return failure.name
     cells = [cell.text for cell in source.cells if cell.kind == "code"] if failures else []
     for text in (each for cell in cells for each in _not_run_in(cell)):
         if any(_would_prevent(text, failure) for failure in failures):

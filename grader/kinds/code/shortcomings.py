@@ -53,7 +53,7 @@ def behind(
             return shortcoming
     if line := not_run_behind(evidence.sight, names, [cause for cause in causes if cause.error]):
         message = f"{evidence.sight.key.id}: the answer needs `{shorten(line, 100)}`, which we cannot run."
-        summary = "Your answer needs a shell command or a magic, which the grader does not run."
+        summary = "Your answer needs a shell command or a feature of IPython that the grader lacks."
         return Shortcoming(Flag("machine", message), summary)
     return None
 
@@ -78,6 +78,10 @@ def _in(outcome: Outcome, work: Work, not_allowed: list[str]) -> Shortcoming | N
             "machine", "The code downloads something, and there is no network. Add the file under `data:`."
         )
         return Shortcoming(flag, "Your code downloads something, and the grading machine has no network.")
+    if outcome.error[:1] == ["LookupError"] and outcome.in_library and "nltk.download" in outcome.message:
+        advice = f"Download what it needs into {os.path.join(sys.prefix, 'nltk_data')}, and grade again."
+        flag = Flag("missing library", f"Students' code uses data that NLTK lacks here. {advice}")
+        return Shortcoming(flag, "Your code needs data that NLTK lacks on the grading machine.")
     if "PermissionError" in outcome.error and outcome.in_library and name.startswith(_OUR_FOLDERS):
         flag = Flag("machine", f"A library needs {name}, which the sandbox keeps closed.")
         return Shortcoming(flag, "A library needs a file that the grading machine keeps closed.")

@@ -76,13 +76,20 @@ def imitate() -> None:
     """Called once, in the fork server."""
     for module in _IN_EVERY_KERNEL.split():
         importlib.import_module(module)
-    vars(builtins).update(get_ipython=_Shell, display=lambda *_, **__: None)
+    vars(builtins).update(get_ipython=_get_ipython, display=lambda *_, **__: None)
     vars(sys.modules["grader"]).update(__getattr__=_harmless_grader, __all__=["check"])
     sys.modules["otter"] = Harmless()  # type: ignore[assignment]
     sys.meta_path.append(no_ipython.StandIn(Harmless()))
     sys.argv[:] = [""]
     np.random.bit_generator.randbits = calls.entropy.getrandbits  # type: ignore[attr-defined]
     data_paths.redirect()
+
+
+def _get_ipython() -> _Shell:
+    """A library that finds a shell expects a real one, so it is told that there is none."""
+    if "-packages" in sys._getframe(1).f_code.co_filename:
+        raise NameError("name 'get_ipython' is not defined")
+    return _Shell()
 
 
 def _harmless_grader(name: str) -> Harmless:
