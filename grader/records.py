@@ -81,6 +81,16 @@ class CaseResult(Struct):
     detail: Detail | None = None
     points: float | None = None  # where the cases are steps that each have points of their own
     earned: float | None = None
+    faulty_line: Line | None = None  # the student's own line that the hint points to
+
+
+class Unexplained(Struct, frozen=True):
+    """A wrong answer whose faulty line is still to be searched for, once the marks are out."""
+
+    file: str
+    at: int  # the number of the file's statements that had run
+    trial: int  # that it fails
+    gist: str  # of what it gave there
 
 
 class Flag(Struct, frozen=True):
@@ -109,6 +119,7 @@ class ProblemResult(Struct, kw_only=True, omit_defaults=True):
     rubric: str = ""
     signature: str = ""  # equal for students who gave the same outputs
     variant_signature: str = ""  # the signature of the right answer to this student's own variant
+    unexplained: Unexplained | None = None
     flags: list[Flag] = []
 
 

@@ -16,7 +16,7 @@ from grader.gradebook.scoring import result_of
 from grader.gradebook.student_view import student_view
 from grader.grading.class_results import scheme_of
 from grader.grading.examiner import Examiner, Findings
-from grader.grading.finder import Finder, received
+from grader.grading.finder import Finder, explained, received
 from grader.grading.self_check import as_result, visible_part
 from grader.kinds import code
 from grader.lms.roster import course_roster
@@ -88,10 +88,14 @@ def _report(assignment: Assignment, submission: Submission, sandbox: Sandbox, is
     # Students see this at once and may upload again, so it must not hold a value that they could type in.
     keys = [key.keeping_values_back() for key in key_cache.keys(sandbox)]
     seconds = _BUDGET - (time.monotonic() - _STARTED)
-    grade_one = partial(
-        Examiner.of(assignment, keys).grade, sandbox=sandbox, isolation=isolation, seconds=seconds
-    )
+    examiner = Examiner.of(assignment, keys)
+    grade_one = partial(examiner.grade, sandbox=sandbox, isolation=isolation, seconds=seconds)
     record = Finder(key_cache, grade_one).completed(record, files, list(assignment.specs))
+    if (seconds := _BUDGET - (time.monotonic() - _STARTED)) > 0:
+        problems = [finding.problem for finding in record.findings.values()]
+        record = explained(
+            record, examiner.explain(record.student, files, problems, sandbox, seconds=seconds)
+        )
     result = result_of(record, Decided(), scheme_of(assignment))
     if faults := [flag.message for flag in result.flags if flag.kind in _OUR_FAULTS]:
         raise GraderError(" ".join(faults))

@@ -46,6 +46,10 @@ def _cells(value: Any) -> np.ndarray:
 
 
 def _hint(found: np.ndarray, wanted: np.ndarray, wrong: np.ndarray) -> str:
+    if len(found) > 1 and pd.isna(found).all():
+        if all(cell is None for cell in found):
+            return "{Each} is None, which is what a function gives when it reaches no `return`."
+        return "{Each} is missing (NaN)."
     if pd.isna(found[wrong]).all() and not wrong.all():
         return "The result has missing values (NaN) where values are expected. Its other values are right."
     if pd.isna(wanted[wrong]).all() and not wrong.all():
@@ -111,6 +115,8 @@ def _time_hint(theirs: list[dt.datetime], ours: list[dt.datetime]) -> str:
 
 def _number_hint(found: np.ndarray, wanted: np.ndarray) -> str:
     """What is claimed must hold for every cell of the column, the right ones too."""
+    if _equal(found, wanted):  # exact numbers, such as Decimals, may differ by less than floats can show here
+        return ""
     for hint, changed in _changes(found, wanted):
         if _equal(found[:20], changed[:20]) and _equal(found, changed):
             return hint

@@ -6,6 +6,7 @@ It speaks of the result and not of the code, and it holds no value.
 
 import math
 from collections.abc import Iterator
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from grader import wire
 from grader.compare import cell_hints, rows, tables, ties, values
 from grader.compare.describe import type_of
 from grader.compare.numbers import is_text
-from grader.compare.rules import Criteria, Difference
+from grader.compare.rules import Criteria, Difference, first_difference
 
 _TABLES = (pd.Series, pd.DataFrame)
 # A hint must not hold up the marks. Numbers and text are looked at a column at a time, other cells singly.
@@ -38,6 +39,9 @@ _OBJECTS = {
     "LazyFrame": "The result is a query that has not been run. `.collect()` runs it.",
     "ellipsis": "The result is still `...`.",
 }
+_OTHER_OBJECT = (
+    "The result is a whole object, as a fitted model is. The values that are asked for are expected."
+)
 
 
 def hint_for(actual: Any, expected: Any, difference: Difference, criteria: Criteria) -> str:
@@ -49,18 +53,25 @@ def hint_for(actual: Any, expected: Any, difference: Difference, criteria: Crite
 
 def _hint(actual: Any, expected: Any, criteria: Criteria) -> str:
     if isinstance(actual, wire.Opaque):
-        return _OBJECTS.get(actual.type_name, "")
+        return _OBJECTS.get(actual.type_name, _OTHER_OBJECT)
     if wire.is_sparse(actual) or wire.is_sparse(expected) or max(map(_effort, (actual, expected))) > 1:
         return ""
+    # Clusters may be numbered in any way, so their cells say nothing one by one.
+    by_cells = criteria.rules.method not in ("labels", "clustering")
     with np.errstate(all="ignore"):
-        for repairs in (_forms, _layouts, _rows, cell_hints.repairs):
+        for repairs in (
+            _parts,
+            _forms,
+            _layouts,
+            *((_rows, _ends, cell_hints.repairs, _in_part) if by_cells else ()),
+        ):
             try:
                 for hint, repaired in repairs(actual, expected):
                     if _right(repaired, expected, criteria):
                         return hint
             except (TypeError, ValueError, ArithmeticError, LookupError, NotImplementedError):
                 continue  # the student's value is of no form that these repairs are meant for
-        return _order(actual, expected, criteria)
+        return _order(actual, expected, criteria) if by_cells else ""
 
 
 def _effort(value: Any) -> float:
@@ -79,12 +90,18 @@ def _effort(value: Any) -> float:
 
 
 def _right(repaired: Any, expected: Any, criteria: Criteria) -> bool:
-    same = values.same_items if criteria.rules.method == "unordered" else values.same_value
-    try:
-        same(repaired, expected, criteria)
-    except Difference:
-        return False
-    return True
+    return first_difference(repaired, expected, criteria) is None
+
+
+def _parts(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
+    """Several things that are returned together."""
+    if isinstance(actual, tuple) and isinstance(expected, tuple) and len(expected) <= 4:
+        if len(actual) == len(expected) and any(map(values.has_items, expected)):
+            for order in list(permutations(actual))[1:]:
+                yield "The things that are returned are right, but in another order.", order
+        elif 0 < len(actual) < len(expected):
+            hint = "The things that are returned are right, but more are expected after them."
+            yield hint, actual + expected[len(actual) :]
 
 
 def _forms(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
@@ -105,9 +122,11 @@ def _forms(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
     elif isinstance(expected, pd.Series) and isinstance(actual, pd.DataFrame):
         if actual.shape[1] == 1:
             yield f"{in_place_of} `df['a']` is a Series, and `df[['a']]` is a DataFrame.", actual.iloc[:, 0]
-        elif actual.shape[1] == expected.index.nlevels + 1:
+        if actual.shape[1] == expected.index.nlevels + 1:
             labelled = actual.set_index(list(actual.columns[:-1])).iloc[:, 0]
             yield f"{in_place_of} Its labels should be the index, not a column.", labelled
+        for column in rows.columns_of(actual)[-20:]:
+            yield "One column of the DataFrame is right. That column alone is expected, as a Series.", column
     elif isinstance(expected, pd.DataFrame) and isinstance(actual, pd.Series):
         if expected.shape[1] == 1:
             framed = actual.to_frame().set_axis(expected.columns, axis=1)
@@ -135,8 +154,14 @@ def _layouts(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
             yield f"The values are right, but the result {has}, of length 1.", found.reshape(shape)
         elif found.ndim == 1 < len(shape):
             yield "The values are right, but they are in one flat row.", found.reshape(shape)
-        elif found.ndim == 2:
-            yield swapped, found.T
+        else:
+            if found.ndim >= 2:
+                yield swapped, found.swapaxes(0, 1)
+            if found.shape != shape:
+                yield (
+                    "The values are right and in the right order, but in another shape.",
+                    found.reshape(shape),
+                )
     if not isinstance(expected, _TABLES) or type(actual) is not type(expected):
         return
     if len(actual) == len(expected) and not actual.index.equals(expected.index):
@@ -203,6 +228,31 @@ def _rows(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
     ):
         if len(table) - dropped.sum() == len(expected):
             yield hint, ties.take(actual, np.flatnonzero(~dropped))
+
+
+def _ends(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
+    """The right items, but for some at one end. Right items are only telling if they differ."""
+    if all(isinstance(each, (list, np.ndarray)) for each in (actual, expected)):
+        missing, found, wanted = len(expected) - len(actual), list(actual), list(expected)
+        if missing > 0 and len({values.sort_key(item) for item in found[:20]}) > 1:
+            hint = "The items that are there are right, but the result {}."
+            yield hint.format("ends too soon"), found + wanted[-missing:]
+            yield hint.format("lacks its beginning"), wanted[:missing] + found
+
+
+def _in_part(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
+    """Numbers of the right shape that are wrong only at one end, or only in the size of each row."""
+    if not all(isinstance(each, (list, np.ndarray)) for each in (actual, expected)):
+        return
+    found, wanted = np.asarray(actual, float), np.asarray(expected, float)
+    if found.shape != wanted.shape or len(found) < 2:
+        return
+    if len(np.unique(wanted[:50], axis=0)) > 2:
+        yield "Only the first item is wrong.", [expected[0], *actual[1:]]
+        yield "Only the last item is wrong.", [*actual[:-1], expected[-1]]
+    if found.ndim == 2 and (np.count_nonzero(wanted, axis=1) > 1).any():
+        factors = (wanted * wanted).sum(axis=1) / (found * wanted).sum(axis=1)
+        yield "Each row is the right one, multiplied or divided by some number.", found * factors[:, None]
 
 
 def _as_table(value: Any) -> Any:

@@ -61,24 +61,24 @@ class Difference(Exception):
         return self
 
 
-def compare(actual: Any, expected: Any, criteria: Criteria) -> Difference | None:
+def compare(actual: Any, expected: Any, criteria: Criteria, with_hint: bool = True) -> Difference | None:
     """Both values are as `wire.decode` gives them."""
-    difference = _difference(actual, expected, criteria)
+    difference = first_difference(actual, expected, criteria)
     if difference and criteria.rules.ties:
         from grader.compare.ties import closest
 
         expected = closest(actual, expected, criteria)
-        difference = _difference(actual, expected, criteria)
+        difference = first_difference(actual, expected, criteria)
     if difference:
         from grader.compare.hints import hint_for
 
         difference.blind = difference.blind or difference.kind
-        if not difference.hint and criteria.rules.method in ("value", "unordered", "up_to_sign"):
+        if with_hint and not difference.hint and criteria.rules.method not in ("printed", "plot"):
             difference.hint = hint_for(actual, expected, difference, criteria)
     return difference
 
 
-def _difference(actual: Any, expected: Any, criteria: Criteria) -> Difference | None:
+def first_difference(actual: Any, expected: Any, criteria: Criteria) -> Difference | None:
     try:
         pkgutil.resolve_name(COMPARISONS[criteria.rules.method])(actual, expected, criteria)
     except Difference as difference:

@@ -292,6 +292,9 @@ class _Session:
                     look, number = asked[done]
                     self.answers[look].setdefault(number, self.noting_disk(outcome, process))
                     done += 1
+            for then in filter(None, (self.program.looks[look].then for look in looks)):
+                with contextlib.suppress(Stopped), self.deaths_as_outcomes(process):
+                    then(lambda attempts: list(process.exchange([request for _, request in attempts])))
         except Stopped as stopped:
             self.give_up(*asked[done], stopped.outcome)
             return False

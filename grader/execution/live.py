@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 
 from grader.execution.program import Look, Program, Run
-from grader.sandbox.child import calls, watch
-from grader.sandbox.protocol import Call, Outcome
+from grader.sandbox.child import attempts, calls, watch
+from grader.sandbox.protocol import Attempt, Call, Outcome
 from grader.submissions.sources import Cell
 
 _KERNEL = ("IPython", "ipykernel", "ipywidgets", "grader")  # packages whose objects must never be copied
@@ -35,10 +35,12 @@ class NotebookRunner:
         for look in program.looks:
             with _settings_kept(), self._on_copies(look), watch.watching(program.setup.watch, self.namespace):
                 run.answers.append([self._answer(each.call, run) for each in look.questions])
+                if look.then:
+                    look.then(lambda asked: [self._answer(attempt, run) for attempt, _ in asked])
         return run
 
     def _answer(self, call: Any, run: Run) -> Outcome:
-        outcome = calls.perform(call, self.namespace)
+        outcome = (attempts if isinstance(call, Attempt) else calls).perform(call, self.namespace)
         if outcome.error[:1] == ["KeyboardInterrupt"]:
             raise KeyboardInterrupt
         shell = self.namespace["get_ipython"]() if "get_ipython" in self.namespace else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from grader.sandbox.connection import Request
-from grader.sandbox.protocol import Call, Export, Outcome, Setup
+from grader.sandbox.protocol import Attempt, Call, Export, Outcome, Setup
 from grader.submissions.sources import Cell, Statement
 
 
@@ -26,11 +26,15 @@ class Question(NamedTuple):
     hidden: bool = False
 
 
+Ask = Callable[[list[tuple[Attempt, Request]]], list[Outcome]]
+
+
 class Look(NamedTuple):
     """The questions of one problem, to be asked once `after` steps have run."""
 
     after: int
     questions: list[Question]
+    then: Callable[[Ask], None] | None = None  # may go on asking the process that answered them
 
     @property
     def only_reads(self) -> bool:

@@ -41,6 +41,10 @@ def is_stateless(statements: list[Statement]) -> bool:
     )
 
 
+def imports_nothing_stateful(facts: Facts) -> bool:
+    return all(map(_MODULES.match, facts.imports))
+
+
 def leaves_no_trace(facts: Facts) -> bool:
     """Provided that the modules that it mentions keep no state."""
     if facts.rebinds or facts.stored_into or facts.sets_attributes:

@@ -56,6 +56,7 @@ def _case(case: CaseResult) -> CaseResult:
         hidden=case.hidden,
         summary=case.summary,
         hint=case.hint,
+        faulty_line=case.faulty_line,
         oracle=case.oracle,
         detail=None if case.hidden else case.detail,
         points=case.points,

@@ -184,11 +184,15 @@ class ClassResults:
         for student in students:
             self.reports.write_student(self.result(student), reveal)
 
-    def publish_all(self) -> list[Result]:
+    def publish_grades(self) -> list[Result]:
         self._among = compare_classmates(self.records.values())
-        self.publish(self.students())
         results = self.results()
         self.reports.write_grades(results)
+        return results
+
+    def publish_all(self) -> list[Result]:
+        results = self.publish_grades()
+        self.publish(self.students())
         self.reports.write_index(self.reports.index_page(results, self.assignment.starter_files()))
         return results
 

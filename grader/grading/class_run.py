@@ -16,7 +16,7 @@ from grader.errors import UsageError
 from grader.gradebook.findings import Record
 from grader.grading.class_results import ClassResults, as_enrolled
 from grader.grading.examiner import Examiner
-from grader.grading.finder import Finder, GradeOne, received
+from grader.grading.finder import ExplainOne, Finder, GradeOne, explained, received, unexplained
 from grader.grading.soundness import messages_for_staff
 from grader.lms.downloads import find_submissions
 from grader.records import Result
@@ -77,7 +77,7 @@ class ClassRun:
             results.begin_run()
             self._carry_over()
             pending = self._receive()
-            graded = self._grade(pending) if pending else 0
+            graded = self._grade(pending) if pending or self._unexplained() else 0
             results.note_typed_marks(results.students())
             published = results.publish_all()
             results.reports.remove_all_but(results.students())
@@ -115,7 +115,7 @@ class ClassRun:
 
     def _grade(self, pending: list[Record]) -> int:
         results = self._class
-        with self._grading() as (grade_one, threads):
+        with self._grading() as (grade_one, explain_one, threads):
             finder = Finder(results.key_cache, grade_one)
             results.freshness = finder.freshness
             # Building a key anew may have shown that it reads files that it did not read before.
@@ -131,18 +131,39 @@ class ClassRun:
                 for done, future in enumerate(as_completed(futures), 1):
                     record = future.result()
                     results.keep(record)
-                    results.publish([record.student])
+                    if not unexplained(record, results.freshness, self._ids):
+                        results.publish([record.student])
                     self._progress(done, len(pending))
+                self._explain(explain_one, pool)
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
         return len(pending)
+
+    def _unexplained(self) -> list[Record]:
+        results = self._class
+        return [each for each in results.records.values() if unexplained(each, results.freshness, self._ids)]
+
+    def _explain(self, explain_one: ExplainOne, pool: ThreadPoolExecutor) -> None:
+        """The search for faulty lines changes no mark, so grades.csv does not wait for it."""
+        results = self._class
+
+        def explain(record: Record) -> Record:
+            problems = unexplained(record, results.freshness, self._ids)
+            return explained(record, explain_one(record.student, results.store.files_of(record), problems))
+
+        if waiting := self._unexplained():
+            results.note_typed_marks(results.students())
+            results.publish_grades()
+        for record in pool.map(explain, waiting):
+            results.keep(record)
+            results.publish([record.student])
 
     def _complete(self, finder: Finder, record: Record) -> Record:
         return finder.completed(record, self._class.store.files_of(record), self._ids)
 
     @contextlib.contextmanager
-    def _grading(self) -> Iterator[tuple[GradeOne, int]]:
-        """The function that grades a student, here or on a cluster, and how many threads keep it busy."""
+    def _grading(self) -> Iterator[tuple[GradeOne, ExplainOne, int]]:
+        """What grades a student and what explains, here or on a cluster, and how many threads to use."""
         import grader.kinds.code.judging  # noqa: F401  (pandas loads here while it loads in the fork server)
 
         assignment, path, options = self._assignment, self._path, self._options
@@ -162,7 +183,8 @@ class ClassRun:
                 yield grading
         else:
             cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-            yield partial(examiner.grade, sandbox=self._sandbox, isolation=isolation), cores + 1
+            grade_one = partial(examiner.grade, sandbox=self._sandbox, isolation=isolation)
+            yield grade_one, partial(examiner.explain, sandbox=self._sandbox), cores + 1
 
 
 def _is_same_person(record: Record, submission: Submission) -> bool:

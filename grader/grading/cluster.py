@@ -2,14 +2,16 @@
 
 import contextlib
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from grader.assignment.software import own_hash, versions
 from grader.errors import GraderError, UsageError
 from grader.grading.examiner import Examiner, Findings
-from grader.grading.finder import GradeOne
+from grader.grading.finder import ExplainOne, GradeOne
+from grader.records import ProblemResult
 from grader.sandbox.host import Sandbox
 from grader.sandbox.probe import prove
 from grader.submissions.submission import Files
@@ -58,26 +60,38 @@ def _why_unfit(name: str, dask_worker: Any) -> str:
     return dask_worker.plugins[name].unfit
 
 
-def _mark(name: str, student: str, files: Files, wanted: list[str]) -> Findings:
+def _fit_worker(name: str) -> Any:
     worker = distributed.get_worker()
     grading: Any = worker.plugins[name]
     if grading.unfit:
         raise _Unfit(worker.address, grading.unfit)
+    return grading
+
+
+def _mark(name: str, student: str, files: Files, wanted: list[str]) -> Findings:
+    grading = _fit_worker(name)
     return grading.examiner.grade(student, files, wanted, grading.sandbox, grading.isolation)
 
 
+def _explain(name: str, student: str, files: Files, problems: list[ProblemResult]) -> list[ProblemResult]:
+    grading = _fit_worker(name)
+    return grading.examiner.explain(student, files, problems, grading.sandbox)
+
+
 @contextlib.contextmanager
-def on_cluster(address: str, examiner: Examiner, unconfined: bool) -> Iterator[tuple[GradeOne, int]]:
-    """The function that marks a student there, and how many threads keep the cluster busy."""
+def on_cluster(
+    address: str, examiner: Examiner, unconfined: bool
+) -> Iterator[tuple[GradeOne, ExplainOne, int]]:
+    """The functions that mark and explain there, and how many threads keep the cluster busy."""
     grading, unfit = _Grading(examiner, unconfined), set[str]()
 
-    def mark(student: str, files: Files, wanted: list[str]) -> Findings:
+    def send(task: Callable[..., Any], student: str, files: Files, wanted: list[Any]) -> Any:
         for _ in range(ATTEMPTS):  # Dask itself moves the tasks of a lost worker, but only a few times
             fit = list(client.nthreads().keys() - unfit) if unfit else None
             try:
                 key = f"mark-{uuid.uuid4().hex}"
                 return client.submit(
-                    _mark, grading.name, student, files, wanted, key=key, workers=fit or None
+                    task, grading.name, student, files, wanted, key=key, workers=fit or None
                 ).result()
             except _Unfit as refusal:
                 unfit.add(refusal.args[0])
@@ -97,7 +111,7 @@ def on_cluster(address: str, examiner: Examiner, unconfined: bool) -> Iterator[t
             for worker, reason in client.run(_why_unfit, grading.name, on_error="ignore").items():
                 if reason:
                     raise GraderError(f"The worker {worker} cannot grade: {reason}")
-            yield mark, 2 * sum(client.nthreads().values())
+            yield partial(send, _mark), partial(send, _explain), 2 * sum(client.nthreads().values())
         finally:
             with contextlib.suppress(Exception):  # the scheduler may be gone
                 client.unregister_worker_plugin(grading.name)

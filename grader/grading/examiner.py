@@ -1,10 +1,12 @@
 """From one student's files to findings. A class, a self-check and a cluster worker all come here."""
 
+import contextlib
 import traceback
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.assignment.loading import Assignment
 from grader.errors import GraderError
@@ -60,6 +62,35 @@ class Examiner(Struct):
             findings = Findings([fault(key, error) for key in self.keys if key.id in wanted])
         findings.isolation = isolation
         return findings
+
+    def explain(
+        self,
+        student: str,
+        files: Files,
+        problems: list[ProblemResult],
+        sandbox: Sandbox,
+        alone: bool = False,
+        seconds: float | None = None,
+    ) -> list[ProblemResult]:
+        """The same results, with hints that point to faulty lines. `alone` says that no class is waiting."""
+        from grader.execution.confined import ConfinedRunner
+
+        if not any(problem.unexplained for problem in problems):
+            return problems
+        work, runner = Work(student, files, self.ids), ConfinedRunner(sandbox, seconds)
+        return [self.search(work, problem, runner, alone) for problem in problems]
+
+    def search(
+        self, work: Work, problem: ProblemResult, runner: "Runner", alone: bool, live: bool = False
+    ) -> ProblemResult:
+        from grader.kinds.code import line_search
+
+        if problem.unexplained:
+            keys = [key for key in self.keys if isinstance(key, code.Key)]
+            budget = line_search.ALONE if alone else line_search.IN_A_CLASS
+            with contextlib.suppress(Exception):  # a hint is never worth a fault
+                problem = line_search.with_faulty_line(problem, keys, work, self.data, runner, budget, live)
+        return replace(problem, unexplained=None)
 
     def examine(
         self,

@@ -12,11 +12,12 @@ from grader.grading.examiner import Findings
 from grader.grading.freshness import Freshness
 from grader.grading.printed import withhold_if_not_printed
 from grader.kinds import code
-from grader.records import Flag
+from grader.records import Flag, ProblemResult
 from grader.submissions.submission import Files, NothingToGrade, Refused, Submission
 from grader.text import digest
 
 GradeOne = Callable[[str, Files, list[str]], Findings]  # student, files, the ids to mark
+ExplainOne = Callable[[str, Files, list[ProblemResult]], list[ProblemResult]]
 
 
 def received(submission: Submission, earlier: Record | None) -> tuple[Record, Files]:
@@ -33,6 +34,17 @@ def received(submission: Submission, earlier: Record | None) -> tuple[Record, Fi
         contents = {name: digest(content) for name, content in files.items()}
         record = replace(record, submission_hash=submission_hash, contents=contents)
     return record, files
+
+
+def unexplained(record: Record, freshness: Freshness, ids: list[str]) -> list[ProblemResult]:
+    """The wrong answers whose faulty lines are still to be searched for."""
+    found = [each.problem for id, each in record.findings.items() if each.problem.unexplained and id in ids]
+    return found and [problem for problem in found if problem.id not in freshness.outdated(record)]
+
+
+def explained(record: Record, problems: list[ProblemResult]) -> Record:
+    findings = {each.id: replace(record.findings[each.id], problem=each) for each in problems}
+    return replace(record, findings=record.findings | findings)
 
 
 class Finder:

@@ -26,8 +26,10 @@ def check_live(kit: Kit, only: str | None, namespace: dict[str, Any], folder: Pa
     for source in work.sources:  # what counts is the notebook as it is now, whatever was checked before
         source.places.clear()
     keys: list[Key] = [key.for_live_check(namespace) for key in kit.examiner.keys if key.id in ids]
-    findings = replace(kit.examiner, keys=keys).examine(work, ids, NotebookRunner(namespace))
-    return as_result("you", replace(findings, notes=[], files=[]))
+    examiner, runner = replace(kit.examiner, keys=keys), NotebookRunner(namespace)
+    findings = examiner.examine(work, ids, runner)
+    problems = [examiner.search(work, each, runner, alone=True, live=True) for each in findings.problems]
+    return as_result("you", replace(findings, problems=problems, notes=[], files=[]))
 
 
 def _recent(cells: list[str]) -> list[str]:

@@ -26,9 +26,9 @@ class Kit:
         except Refused as refusal:
             raise UsageError(str(refusal)) from None
         student = path.resolve().stem
-        return as_result(
-            student, self.examiner.grade(student, files, select(self.examiner.ids, only), sandbox)
-        )
+        found = self.examiner.grade(student, files, select(self.examiner.ids, only), sandbox)
+        found.problems = self.examiner.explain(student, files, found.problems, sandbox, alone=True)
+        return as_result(student, found)
 
 
 def as_result(student: str, marked: Findings) -> Result:

@@ -145,7 +145,8 @@ def _mistakes(answers: list[Answer]) -> tuple[list[Mistake], list[Mistake]]:
     for person, answer in answers:
         if answer.status == "passed" or answer.manual:
             continue
-        hints = pages.hints(answer)
+        # A hint that points to a line is about one student's file, so it names no mistake of the class.
+        hints = [] if any(case.faulty_line for case in answer.cases) else pages.hints(answer)
         for hint in hints:
             groups[hint, ""].append((person, answer))
         if not hints and any(case.status in ("wrong", "raised") for case in answer.cases):

@@ -8,7 +8,7 @@ import marshal
 import re
 import struct
 from types import CodeType
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -19,6 +19,7 @@ MAX_REPORT_BYTES = 100_000
 MAX_VALUE_BYTES = 500_000_000
 MAX_THREADS = 200  # besides the main one
 CELL = "<cell "  # starts the file name that a student's code is compiled with
+NEXT_LAP = "__next_lap__"  # an edited `while` loop calls this each time round
 MESSAGE_HEADER = struct.Struct(">Q")
 REPLY_HEADER = struct.Struct(">III")  # the lengths of the report, the value and the changed inputs
 Isolation = Literal["landlock+seccomp", "user+seccomp", "seatbelt", "none"]
@@ -64,6 +65,16 @@ class Call(NamedTuple):
     only_reads: bool = False  # it is a bare name, so it can run in the notebook's own process
 
 
+class Attempt(NamedTuple):
+    """Run these statements and then a call, and put the notebook's names back. This is only for hints."""
+
+    statements: tuple[CodeType, ...]
+    reads: tuple[str, ...]  # the names whose values are copied first
+    call: tuple[Any, ...]  # the fields of a Call
+    seconds: float  # of CPU time, after which it is interrupted
+    laps: int  # after which NEXT_LAP raises
+
+
 class Fork(NamedTuple):
     """Make a copy of the process. A socket for the copy comes with this message."""
 
@@ -82,8 +93,8 @@ class Export(NamedTuple):
     names: tuple[str, ...]
 
 
-Message = Begin | LimitMemory | Execute | Call | Fork | Replace | Export
-_MESSAGES = (Begin, LimitMemory, Execute, Call, Fork, Replace, Export)
+Message = Begin | LimitMemory | Execute | Call | Attempt | Fork | Replace | Export
+_MESSAGES = (Begin, LimitMemory, Execute, Call, Attempt, Fork, Replace, Export)
 
 
 def frame(message: Message) -> bytes:

@@ -35,7 +35,9 @@ def given_to(trial: Trial) -> dict[str, Any]:
     return inputs.unpack(trial.inputs) if trial.inputs else {}
 
 
-def difference_of(key: Key, trial: Trial, actual: bytes, expected: bytes) -> Difference | None:
+def difference_of(
+    key: Key, trial: Trial, actual: bytes, expected: bytes, with_hint: bool = True
+) -> Difference | None:
     rules, test = key.rules_of(trial), key.cases[trial.case].test
     if test:
         values = {"value": wire.decode(actual), "expected": wire.decode(expected) if expected else None}
@@ -47,7 +49,7 @@ def difference_of(key: Key, trial: Trial, actual: bytes, expected: bytes) -> Dif
         return wrong_type(value, wanted)
     if rules.function:
         return by_function(key, trial, value, wanted)
-    return compare(value, wanted, Criteria(rules, trial.scale))
+    return compare(value, wanted, Criteria(rules, trial.scale), with_hint)
 
 
 def by_test(test: str, variables: dict[str, Any]) -> Difference | None:

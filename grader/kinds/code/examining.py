@@ -4,14 +4,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from grader.execution.program import Runner
-from grader.kinds.code import explaining, looks
+from grader.kinds.code import explaining, looks, symptoms
 from grader.kinds.code.evidence import Evidence, Sight, Trace
 from grader.kinds.code.follow_through import earlier_used, follow_through
 from grader.kinds.code.judging import Judged, judge
 from grader.kinds.code.key import Key
+from grader.kinds.code.line_search import unexplained
 from grader.kinds.code.planning import observe
 from grader.kinds.code.questions import parts_of
-from grader.records import ProblemResult
+from grader.records import ProblemResult, failures
 from grader.submissions.work import Work
 
 _CHEAP_TO_READ = 200_000  # bytes
@@ -31,7 +32,7 @@ class Examination:
     ) -> dict[str, ProblemResult]:
         """By problem. `keys` are in the assignment's order, and hold the problems before the wanted ones."""
         judged = self._own_marks([key for key in keys if key.id in wanted])
-        results = {id: each.result for id, each in judged.items()}
+        results = {id: _hinted(each) for id, each in judged.items()}
         self.files = dict.fromkeys(
             filter(None, (each.evidence.sight.source.name for each in judged.values()))
         )
@@ -86,6 +87,15 @@ class Examination:
             return judge(self.work, evidence)
         except Exception as error:
             return Judged(self.on_fault(evidence.sight.key, error), None, evidence)
+
+
+def _hinted(judged: Judged) -> ProblemResult:
+    """What an exception says is general, so it does not stand in the way of a search for the line."""
+    result = judged.result
+    if judged.share is not None and failures(result) and not judged.evidence.presence:
+        result.unexplained = unexplained(result, judged.evidence)
+        symptoms.add_hints(result, judged.evidence)
+    return result
 
 
 def _traces(evidence: Evidence) -> list[Trace]:

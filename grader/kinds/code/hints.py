@@ -74,6 +74,6 @@ def _alike(key: Key, trial: Trial, student: MistakenResult, mistake: MistakenRes
 
 def _same(key: Key, trial: Trial, actual: bytes, expected: bytes) -> bool:
     try:
-        return bool(actual and expected) and difference_of(key, trial, actual, expected) is None
+        return bool(actual and expected) and difference_of(key, trial, actual, expected, False) is None
     except Exception:  # a mistake's output may be anything, and a hint is never worth a fault
         return False

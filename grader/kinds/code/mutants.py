@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.submissions.sources import Statement
 
-_OPERATORS: dict[type, list[type]] = {
+OPERATORS: dict[type, list[type]] = {
     ast.Lt: [ast.LtE, ast.Gt],
     ast.LtE: [ast.Lt, ast.GtE],
     ast.Gt: [ast.GtE, ast.Lt],
@@ -27,7 +27,7 @@ _OPERATORS: dict[type, list[type]] = {
     ast.Or: [ast.And],
 }
 _PAIRS = "min:max argmin:argmax idxmin:idxmax any:all mean:median head:tail isna:notna nsmallest:nlargest"
-_NAMES = {a: b for pair in _PAIRS.split() for a, b in (pair.split(":"), pair.split(":")[::-1])} | {
+OPPOSITES = {a: b for pair in _PAIRS.split() for a, b in (pair.split(":"), pair.split(":")[::-1])} | {
     "sum": "max"
 }
 
@@ -50,13 +50,13 @@ def mutants(
 def _changes(node: ast.AST) -> list[tuple[str, Any]]:
     match node:
         case ast.Compare(ops=[operator]):
-            return [("ops", [other()]) for other in _OPERATORS.get(type(operator), [])]
+            return [("ops", [other()]) for other in OPERATORS.get(type(operator), [])]
         case ast.BinOp(op=operator) | ast.BoolOp(op=operator) | ast.AugAssign(op=operator):
-            return [("op", other()) for other in _OPERATORS.get(type(operator), [])]
-        case ast.Attribute(attr=name) if name in _NAMES:
-            return [("attr", _NAMES[name])]
+            return [("op", other()) for other in OPERATORS.get(type(operator), [])]
+        case ast.Attribute(attr=name) if name in OPPOSITES:
+            return [("attr", OPPOSITES[name])]
         case ast.Name(id=name) if name in ("min", "max", "any", "all"):
-            return [("id", _NAMES[name])]
+            return [("id", OPPOSITES[name])]
         case ast.Constant(bool(value)):
             return [("value", not value)]
         case ast.Constant(int(value) | float(value)):  # this also swaps axis=0 and axis=1

@@ -98,6 +98,19 @@ def _judge_all(key: Key, outcomes: list[Outcome], at_top_level: list[set[str]]) 
     return verdicts
 
 
+def is_right(key: Key, trial: Trial, outcome: Outcome) -> bool:
+    """A quick answer for a hint's sake, with nothing worked out to show."""
+    if raises := key.cases[trial.case].raises:
+        return raises in outcome.error
+    try:
+        return outcome.status == "returned" and not (
+            difference_of(key, trial, outcome.value, trial.expected, with_hint=False)
+            or _changed_input(key, trial, outcome)
+        )
+    except (wire.WireError, BrokenComparison):
+        return False
+
+
 def _judge_trial(key: Key, trial: Trial, outcome: Outcome) -> Verdict:
     case = key.cases[trial.case]
     if outcome.status == "raised" and case.raises in outcome.error:

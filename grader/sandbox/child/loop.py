@@ -12,12 +12,13 @@ from typing import NoReturn
 import msgspec
 
 from grader.sandbox import descriptors
-from grader.sandbox.child import calls, data_paths, memory, watch
+from grader.sandbox.child import attempts, calls, data_paths, memory, watch
 from grader.sandbox.child.notebook import Notebook
 from grader.sandbox.confinement.back_ends import Enter, die_with_parent
 from grader.sandbox.protocol import (
     MESSAGE_HEADER,
     REPLY_HEADER,
+    Attempt,
     Begin,
     Call,
     Execute,
@@ -124,6 +125,9 @@ def _answer(channel: Pipes, notebook: Notebook) -> None:
                 if not message.only_reads:
                     notebook.restore_functions(message.functions)
                 outcome = calls.perform(message, notebook.namespace("__main__"))
+            case Attempt():
+                notebook.restore_functions(Call(*message.call).functions)
+                outcome = attempts.perform(message, notebook.namespace("__main__"))
             case LimitMemory(size):
                 memory.limit(size)
             case Fork(open_files):

@@ -1,0 +1,2 @@
+title: Hints
+seed: hints

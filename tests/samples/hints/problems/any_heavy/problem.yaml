@@ -1,0 +1,3 @@
+kind: code
+order: 4
+call: any_heavy

@@ -1,0 +1,3 @@
+kind: code
+order: 3
+call: mean_kg
