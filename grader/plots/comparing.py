@@ -10,6 +10,7 @@ from grader.plots.charts.checks import same_chart
 from grader.plots.charts.panels import is_exact, panels_of
 from grader.plots.checks.panels import same_panel
 from grader.plots.description import Drawing, Panel, from_plain
+from grader.plots.words import words_in
 from grader.text import plural, shorten
 
 
@@ -37,14 +38,15 @@ def _same_drawing(found: Drawing, wanted: Drawing, rules: Rules) -> None:
             raise Difference("the result is not an Altair chart", f"expected an Altair chart. {how}")
         same_chart(found.layers, wanted.layers, rules)
     elif found.layers is None:
-        _same_panels(found.panels, wanted.panels, rules)
+        _same_panels(found.panels, wanted, rules)
     elif all(map(is_exact, found.layers)):
-        _same_panels(panels_of(found.layers), wanted.panels, rules)
+        _same_panels(panels_of(found.layers), wanted, rules)
     else:
         raise Difference("expected a matplotlib plot, got an Altair chart")
 
 
-def _same_panels(found: list[Panel], wanted: list[Panel], rules: Rules) -> None:
+def _same_panels(found: list[Panel], drawing: Drawing, rules: Rules) -> None:
+    wanted = drawing.panels
     if wanted and not found:
         raise Difference("nothing was drawn")
     if len(found) != len(wanted):
@@ -54,7 +56,10 @@ def _same_panels(found: list[Panel], wanted: list[Panel], rules: Rules) -> None:
     if len({panel.figure for panel in wanted}) == 1 and layout(found) != layout(wanted):
         kind = "the plots are laid out wrongly"
         raise Difference(kind, f"{kind}: expected {layout(wanted)}, got {layout(found)}")
-    for number, (theirs, ours) in enumerate(zip(found, wanted, strict=True), 1):
+    order = _by_facet(found, wanted)
+    if drawing.facets_in_order and order != sorted(order):
+        raise Difference("the plots are in the wrong order")
+    for number, (theirs, ours) in enumerate(zip(found, (wanted[n] for n in order), strict=True), 1):
         try:
             same_panel(theirs, ours, rules)
         except Difference as difference:
@@ -63,6 +68,17 @@ def _same_panels(found: list[Panel], wanted: list[Panel], rules: Rules) -> None:
                 remark = f"(your plot also has {shorten(theirs.unreadable[0], 60)}, which cannot be read)"
                 difference.message = f"{difference.message or difference.kind} {remark}"
             raise (difference.within(f"plot {number}") if len(wanted) > 1 else difference) from None
+
+
+def _by_facet(found: list[Panel], wanted: list[Panel]) -> list[int]:
+    """Which of the reference's panels each one is: the one that its title names, or the one in its place."""
+    facets = [set(words_in(panel.facet)) for panel in wanted]
+    order = []
+    for panel in found:
+        words = {word for title in panel.titles for word in words_in(title)}
+        named = [n for n, facet in enumerate(facets) if facet and facet <= words]
+        order += [max(named, key=lambda n: len(facets[n]))] if named else []
+    return order if len(set(order)) == len(wanted) else list(range(len(wanted)))
 
 
 def layout(panels: list[Panel]) -> str:

@@ -33,6 +33,7 @@ class Panel(Struct):
     y: Axis = field(default_factory=Axis)
     z: Axis = field(default_factory=Axis)
     titles: list[str] = []  # its own, and that of the whole figure
+    facet: str = ""  # the group of the data that it shows, if a library put that in the reference's title
     projection: str = "rectilinear"
     figure: int = 0
     row: int = 0  # within its figure
@@ -96,6 +97,7 @@ class Drawing(Struct):
 
     panels: Annotated[list[Panel], Meta(max_length=1000)] = []
     layers: Annotated[list[Layer], Meta(max_length=1000)] | None = None
+    facets_in_order: bool = False  # the reference's code chooses the order of its facets
 
 
 def is_drawing(value: Any) -> bool:

@@ -88,6 +88,7 @@ class Line(Planar, kw_only=True):
     noun = "lines"
 
     endless: bool = False
+    rug: bool = False  # one of the short strokes that mark the data along an axis
 
 
 class Shape(Planar, kw_only=True):

@@ -9,7 +9,7 @@ from grader.plots.description import Drawing, Panel, from_plain, is_drawing, to_
 from grader.plots.marks import Area, Bars, Contours, Direction, ErrorBars, Note
 from grader.plots.statements import Intervals, Statements
 from grader.plots.summary import summary
-from grader.plots.words import is_a_written_number
+from grader.plots.words import is_a_written_number, without_keys
 
 __all__ = ["in_words", "is_drawing", "required"]
 
@@ -30,6 +30,7 @@ def required(drawing: Any, code: str) -> Any:
                 "Leave that out of the reference, or mark the plot by hand with `kind: manual`"
             )
         _keep_what_is_asked_for(panel, statements)
+    read.facets_in_order = bool(statements.keyword("col_order", "row_order"))
     return to_plain(read)
 
 
@@ -45,7 +46,9 @@ def _read(drawing: Any) -> Drawing:
 
 
 def _keep_what_is_asked_for(panel: Panel, statements: Statements) -> None:
-    panel.titles = [text for text in panel.titles if statements.writes("title", text)]
+    written = [text for text in panel.titles if statements.writes("title", text)]
+    panel.facet = next((without_keys(text) for text in panel.titles if text not in written), "")
+    panel.titles = written
     for name, axis in zip("xyz", (panel.x, panel.y, panel.z), strict=True):
         axis.labels = [text for text in axis.labels if statements.writes(f"{name}label", text)]
         axis.names_matter = statements.names_ticks()

@@ -27,6 +27,8 @@ def summary(drawing: Drawing) -> list[str]:
     if len(panels) == 1:
         return [f"checks {_listed(list(_of_panel(panels[0])))}", free]
     arranged = f"in {layout(panels)}" if len({panel.figure for panel in panels}) == 1 else "in order"
+    if len({panel.facet for panel in panels} - {""}) == len(panels) and not drawing.facets_in_order:
+        arranged += ", which may trade places if their titles name their groups"
     each = [f"in plot {n}, checks {_listed(list(_of_panel(panel)))}" for n, panel in enumerate(panels, 1)]
     return [f"checks {len(panels)} plots, {arranged}", *each, free]
 

@@ -13,8 +13,17 @@ _WRITTEN_NUMBER = re.compile(r"[-+\N{MINUS SIGN}$€£]*[\d.,]+(e[-+]?\d+)?\s*%?
 
 
 def plain(text: str) -> str:
-    """Case and spacing are free."""
-    return " ".join(text.casefold().split())
+    """Case and spacing are free, and so is setting a word as mathematics."""
+    return " ".join(re.sub(r"\$([^$]+)\$", r"\1", text).casefold().split())
+
+
+def words_in(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())
+
+
+def without_keys(title: str) -> str:
+    """Seaborn's title "sex = male" names the group "male"."""
+    return re.sub(r"(^| \| )[^=|]+ = ", " ", title).strip()
 
 
 def quoted(text: str) -> str:
@@ -60,7 +69,7 @@ def place_in_words(axis: Axis, value: float) -> str:
 
 def same_words(found: str, wanted: str) -> bool:
     """Whether a category's name is the same but for dressing, as "Jan" and "January (n = 31)" are."""
-    shorter, longer = sorted((re.findall(r"\w+", text.casefold()) for text in (found, wanted)), key=len)
+    shorter, longer = sorted(map(words_in, (found, wanted)), key=len)
     if not shorter:
         return plain(found) == plain(wanted)
     if len(shorter) == 1 and _is_abbreviation(*sorted((shorter[0], longer[0]), key=len)):

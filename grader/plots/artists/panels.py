@@ -64,7 +64,7 @@ def _panel(axes: Any) -> Panel:
         _axis(axes.yaxis, [figure.get_supylabel() for figure in figures]),
         _axis(axes.zaxis, []) if hasattr(axes, "zaxis") else Axis(),
         _written([*titles, *(figure.get_suptitle() for figure in figures)]),
-        axes.name,
+        projection=axes.name,
         unreadable=unreadable,
     )
     gather_groups(panel)

@@ -100,12 +100,15 @@ def segments(collection: Any, axes: Any) -> Iterator[Line]:
     shades = collection.get_array()
     colors = codes(collection.get_edgecolor() if shades is None else collection.to_rgba(shades))
     if hasattr(collection, "_segments3d"):
-        parts = [finite(floats(part)) for part in collection._segments3d]
+        parts, short = [finite(floats(part)) for part in collection._segments3d], False
     else:
-        transform = collection.get_transform()
-        parts = [in_data(part, transform, axes) for part in collection.get_segments() if len(part)]
+        drawn = [part for part in collection.get_segments() if len(part)]
+        parts = [in_data(part, collection.get_transform(), axes) for part in drawn]
+        short = all(np.ptp(part, axis=0).max() < 0.2 for part in drawn)  # as a share of the axes
     for part, color in zip(parts, np.resize(colors, len(parts)), strict=True):
-        yield from _line(part[~np.isnan(part).any(axis=1)], int(color))
+        for mark in _line(part[~np.isnan(part).any(axis=1)], int(color)):
+            mark.rug = short and mark.endless
+            yield mark
 
 
 def points(collection: Any, axes: Any) -> Iterator[Points]:

@@ -8,7 +8,7 @@ import pandas as pd
 from grader.compare.rules import Difference, Rules
 from grader.plots.charts import tables
 from grader.plots.checks.scene import pair_rows, tolerance
-from grader.plots.description import Channel, Layer
+from grader.plots.description import Channel, FieldType, Layer
 from grader.plots.words import number, plain, quoted
 from grader.text import plural, shorten
 
@@ -35,6 +35,10 @@ def stated(settings: dict[str, str]) -> dict[str, str]:
 
 
 def same_chart(found: list[Layer], wanted: list[Layer], rules: Rules) -> None:
+    # As in matplotlib, a kind of mark that the reference lacks is free: labels on the bars, or a rule.
+    kinds, places = {layer.mark for layer in wanted}, {layer.place for layer in wanted}
+    needed = [layer for layer in found if layer.mark in kinds or layer.place not in places]
+    every, found = found, needed if len(needed) >= len(wanted) else found
     if len(found) != len(wanted):
         kind = "the number of layers is wrong" if found else "the chart has no mark"
         raise Difference(kind, f"{kind}: expected {plural(len(wanted), 'layer')}, got {len(found)}")
@@ -54,7 +58,7 @@ def same_chart(found: list[Layer], wanted: list[Layer], rules: Rules) -> None:
                 break
         else:
             raise differences[0]
-        _same_extras([other for other in found if other.place == layer.place], layer)
+        _same_extras([other for other in every if other.place == layer.place], layer)
 
 
 def _same_extras(found: list[Layer], wanted: Layer) -> None:
@@ -88,7 +92,9 @@ def _same_layer(found: Layer, wanted: Layer, rules: Rules) -> None:
         if name in found.channels and name not in wanted.channels:
             raise Difference(f"nothing should be encoded as {name}")
     for name, channel in wanted.channels.items():
-        _same_channel(name, found.channels[name], channel)
+        _same_channel(name, found.channels[name], channel, _in_one_order(name, found, wanted))
+    if wanted.mark in ("line", "trail", "area"):
+        _same_strands(found, wanted)
     # A table that was summed or renamed in pandas makes the same picture as one that Altair sums.
     if tables.is_exact(found) and tables.is_exact(wanted):
         theirs, ours = tables.shown(found)[list(wanted.channels)], tables.shown(wanted)
@@ -113,12 +119,35 @@ def _same_layer(found: Layer, wanted: Layer, rules: Rules) -> None:
         raise Difference("an extra encoding splits the marks")
 
 
+def _in_one_order(name: str, *layers: Layer) -> bool:
+    """There are many ways to write a sort, so where we can, the orders that they give are compared."""
+    if not all(tables.is_exact(layer) and tables.is_category(layer.channels[name]) for layer in layers):
+        return False
+    theirs, ours = (tables.categories(layer, name) for layer in layers)
+    return ours is not None and theirs == ours
+
+
+def _same_strands(found: Layer, wanted: Layer) -> None:
+    """Each further field that is encoded breaks a line into several, and `order` joins it up differently."""
+    fields = {channel.field for name, channel in wanted.channels.items() if name not in ("x", "y")}
+    for name, channel in found.channels.items():
+        same_already = {wanted.channels.get("x", channel).field} if name == "order" else fields
+        splits = channel.field not in same_already and len(set(found.columns.get(channel.field, "ab"))) > 1
+        if name not in wanted.channels and splits:
+            raise Difference(f"nothing should be encoded as {shorten(name, 20)}")
+
+
 def _depends_on_other_columns(layer: Layer) -> bool:
     return not set(layer.columns) <= {"", *(channel.field for channel in layer.channels.values())}
 
 
-def _same_channel(name: str, found: Channel, wanted: Channel) -> None:
-    if found.type != wanted.type:
+def _same_channel(name: str, found: Channel, wanted: Channel, in_one_order: bool) -> None:
+    # Along an axis, nominal and ordinal categories look alike. As colours, they do not.
+    alike = name in (*_FACETS, "x", "y") and {found.type, wanted.type} == {
+        FieldType.NOMINAL,
+        FieldType.ORDINAL,
+    }
+    if found.type != wanted.type and not alike:
         got, right = (channel.type.value if channel.type else "none" for channel in (found, wanted))
         raise Difference(f"the type of {name} is wrong", f"{name}: expected the type {right!r}, got {got!r}")
     if found.binned != wanted.binned:
@@ -126,6 +155,8 @@ def _same_channel(name: str, found: Channel, wanted: Channel) -> None:
     theirs, ours = stated(found.settings), stated(wanted.settings)
     implied = [key for key in wanted.settings if key in _IMPLIED]
     for key in dict.fromkeys([*ours, *implied, *(key for key in theirs if key in _DEFAULTS)]):
+        if key == "sort" and in_one_order:
+            continue
         if key != "title" or plain(theirs.get(key, f'"{found.field}"')) != plain(ours[key]):
             _same_setting(f"the {key} of {name}", theirs.get(key), ours.get(key))
 

@@ -16,7 +16,8 @@ _MOST_FACETS, _MOST_SERIES, _MOST_CELLS = 100, 200, 1_000_000
 
 
 def is_exact(layer: Layer) -> bool:
-    return tables.is_exact(layer) and layer.mark in _DRAWN
+    centered = any(tables.setting(channel, "stack") == "center" for channel in layer.channels.values())
+    return tables.is_exact(layer) and layer.mark in _DRAWN and not centered
 
 
 def panels_of(layers: list[Layer]) -> list[Panel]:
@@ -34,33 +35,31 @@ def panels_of(layers: list[Layer]) -> list[Panel]:
     return list(panels.values())
 
 
-def _coordinates(table: pd.DataFrame, name: str, channel: Channel | None, axis: Axis) -> Floats:
+def _coordinates(layer: Layer, table: pd.DataFrame, name: str, axis: Axis) -> Floats:
     """Also tells `axis` what the channel says about it."""
-    if channel is None:
+    if (channel := layer.channels.get(name)) is None:
         return np.zeros(len(table))
     axis.labels = axis.labels or [str(tables.setting(channel, "title") or channel.field or channel.aggregate)]
-    axis.scale = "log" if tables.setting(channel, "scale.type") == "log" else axis.scale
+    if (scale := tables.setting(channel, "scale.type")) in ("log", "symlog", "sqrt", "pow"):
+        axis.scale = scale
     axis.dates = channel.type is FieldType.TEMPORAL and channel.time_unit[:4] in ("", "year")
     if table[name].dtype == float:
         axis.inverted = tables.setting(channel, "scale.reverse") is True
         return table[name].to_numpy(float)
     known = [text for _, text in axis.names]
-    names = [
-        *known,
-        *sorted(set(map(str, table[name])) - set(known), key=lambda text: (len(text) * text.isdigit(), text)),
-    ]
+    names = dict.fromkeys([*known, *(tables.categories(layer, name) or map(str, table[name]))])
     axis.names, axis.inverted = [(float(place), text) for place, text in enumerate(names)], name == "y"
     return table[name].map(str).map({text: place for place, text in axis.names}).to_numpy(float)
 
 
 def _add(panel: Panel, layer: Layer, table: pd.DataFrame, number: int) -> None:
-    x, y = (
-        _coordinates(table, n, layer.channels.get(n), panel.axis(d))
-        for d, n in zip(Direction, "xy", strict=True)
-    )
+    x, y = (_coordinates(layer, table, "xy"[direction], panel.axis(direction)) for direction in Direction)
     table = table.assign(x=x, y=y)[np.isfinite(x) & np.isfinite(y)]
     if table.empty:
         return
+    across, measured = "xy"[_along(layer)], "yx"[_along(layer)]
+    if tables.setting(layer.channels.get(measured, Channel()), "stack") == "normalize":
+        table[measured] /= table.groupby(across)[measured].transform("sum")
     shaded = "color" in table and table["color"].dtype == float
     if layer.mark == "arc":
         panel.marks += _pie(table)

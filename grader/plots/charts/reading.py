@@ -41,6 +41,8 @@ def _views(spec: dict[str, Any], outer: dict[str, Any]) -> Iterator[dict[str, An
         yield from _views(part, whole)
     if "mark" in spec:
         yield whole
+        if isinstance(spec["mark"], dict) and spec["mark"].get("point") not in (None, False, "transparent"):
+            yield {**whole, "mark": "point"}
 
 
 def _encoding(spec: dict[str, Any]) -> dict[str, Any]:
@@ -113,9 +115,10 @@ def _channel(encoding: dict[str, Any]) -> Channel:
     aggregate = (
         {"average": "mean"}.get(aggregate, aggregate) if isinstance(aggregate, str) else _json(aggregate)
     )
+    stated_type = "quantitative" if aggregate in ("count", "distinct", "valid") else encoding.get("type")
     return Channel(
         field="" if aggregate == "count" else field if isinstance(field, str) else _json(field),
-        type=next((kind for kind in FieldType if kind.value == encoding.get("type")), None),
+        type=next((kind for kind in FieldType if kind.value == stated_type), None),
         aggregate=aggregate,
         time_unit=unit if isinstance(unit, str) else _json(unit),
         binned=bool(encoding.get("bin")) or encoding.get("bin") == {},
@@ -128,6 +131,8 @@ def _layer(view: dict[str, Any]) -> Layer:
     shown = {name: each for name, each in view["encoding"].items() if name.split()[0] not in _DECORATION}
     channels = {name: _channel(encoding) for name, encoding in shown.items()}
     settings = {f"mark.{key}": _json(mark[key]) for key in _MARK_SETTINGS if key in mark}
+    if str(mark.get("interpolate")).startswith("step"):  # other ways to join points only smooth the line
+        settings["mark.interpolate"] = _json(mark["interpolate"])
     settings |= {key: _json(view[key]) for key in ("transform", "repeat", "projection") if view.get(key)}
     data = view.get("data") or {}
     rows = data.get("values", view.get("datasets", {}).get(data.get("name")))

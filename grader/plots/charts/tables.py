@@ -92,6 +92,37 @@ def shown(layer: Layer) -> pd.DataFrame:
     ).reset_index(drop=not keys)
 
 
+def categories(layer: Layer, name: str) -> list[str] | None:
+    """A channel's categories in the order that they are shown, or None if we cannot work that out."""
+    table, sort = shown(layer), setting(layer.channels[name], "sort", "ascending")
+    texts = table[name].map(str)
+    known = sorted(set(texts), key=lambda text: (len(text) * text.isdigit(), text))
+    match sort:
+        case "ascending" | "descending":
+            return known if sort == "ascending" else known[::-1]
+        case None | list():
+            return [text for text in dict.fromkeys([*as_text(sort or []), *texts]) if text in known]
+        case str():
+            by, falling = sort.removeprefix("-"), sort.startswith("-")
+        case {"encoding": str(by)}:
+            falling = sort.get("order") == "descending"
+        case dict():
+            by, falling = _channel_like(layer, sort), sort.get("order") == "descending"
+        case _:
+            return None
+    if by not in table or table[by].dtype != float:
+        return None
+    totals = table[by].groupby(texts).sum()
+    return totals.loc[known].sort_values(ascending=not falling, kind="stable").index.tolist()
+
+
+def _channel_like(layer: Layer, sort: dict[str, Any]) -> str:
+    """The channel that shows the numbers that a `sort` by a field goes by."""
+    how = sort.get("op", "sum")
+    by = ("" if how == "count" else sort.get("field"), how)
+    return next((n for n, each in layer.channels.items() if (each.field, each.aggregate or "sum") == by), "")
+
+
 def bin_width(values: np.ndarray, channel: Channel) -> float:
     """A round step that gives no more bins than were asked for, as Vega chooses it."""
     step, most = setting(channel, "bin.step"), setting(channel, "bin.maxbins", 10)

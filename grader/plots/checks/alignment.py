@@ -14,10 +14,11 @@ from msgspec.structs import replace
 from grader.compare.rules import Difference
 from grader.plots.checks.places import Label, Places, names_are_needed, places_of
 from grader.plots.description import Axis, Panel
-from grader.plots.marks import Direction, Floats, Move
+from grader.plots.marks import Box, Direction, Floats, Move
 from grader.plots.words import plain, quoted, same_words
 
 _PERIOD = re.compile(r"\d*([YQW](-[A-Z]{3})?|M)")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 def alignments(found: Panel, wanted: Panel, direction: Direction) -> Iterator[tuple[Panel, Panel]]:
@@ -35,7 +36,7 @@ def alignments(found: Panel, wanted: Panel, direction: Direction) -> Iterator[tu
         yield their_values, our_values
         if theirs.named and not ours.named and not ours.slots:
             yield found, wanted
-    elif theirs.all_are(str) and ours.all_are(str) and (order := _by_name(theirs.labels, ours.labels)):
+    elif theirs.all_are(str) and (order := _by_name(theirs.labels, _names(ours))):
         yield _moved(found, direction, _mapping(theirs.at, ours.at[order])), wanted
     elif not needed and not ours.slots:
         yield found, wanted
@@ -44,8 +45,12 @@ def alignments(found: Panel, wanted: Panel, direction: Direction) -> Iterator[tu
     elif needed and not (theirs.named or theirs.dates) and str in map(type, ours.labels):
         kind = f"the categories on the {'xy'[direction]} axis have no names"
         raise Difference(kind, f"{kind}: expected {_listed(ours.labels)}")
-    elif _agree_in_turn(theirs, ours):
+    elif _agree_in_turn(theirs, ours) or (not needed and len(theirs.at) == len(ours.at) == 1):
         yield _moved(found, direction, _mapping(theirs.at, ours.at)), wanted
+        # Where only one side names its boxes, nothing says in which order they should come.
+        their_boxes, our_boxes = (_by_median(panel, direction) for panel in (found, wanted))
+        if theirs.named != ours.named and len(their_boxes) == len(our_boxes) == len(ours.at):
+            yield _moved(found, direction, _mapping(their_boxes, our_boxes)), wanted
     elif theirs.named and ours.named:
         kind = f"the categories on the {'xy'[direction]} axis are wrong"
         raise Difference(kind, f"{kind}: expected {_listed(ours.labels)}, got {_listed(theirs.labels)}")
@@ -82,6 +87,21 @@ def _by_name(theirs: list[Label], ours: list[Label]) -> list[int]:
             return []
         order += alike
     return order if len(set(order)) == len(order) else []
+
+
+def _names(places: Places) -> list[Label]:
+    """Their own names, or those of months if that is what their numbers or dates can be."""
+    if not places.all_are(float):
+        return places.labels if places.all_are(str) else []
+    values = np.array(places.labels, float)
+    if places.dates:
+        values = values.astype("datetime64[D]").astype("datetime64[M]").astype(int) % 12 + 1
+    return [_MONTHS[int(value) - 1] for value in values] if np.isin(values, range(1, 13)).all() else []
+
+
+def _by_median(panel: Panel, direction: Direction) -> Floats:
+    boxes = sorted(panel.all(Box), key=lambda box: box.summary[[2, 1, 3]].tolist())
+    return np.array([box.at[0] for box in boxes if box.along == direction])
 
 
 def _agree_in_turn(theirs: Places, ours: Places) -> bool:

@@ -1,6 +1,7 @@
 """Lines, filled areas and violins."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from grader.compare.rules import Difference
 from grader.plots.checks.scene import Scene, agree, lowest, match_marks
@@ -25,7 +26,26 @@ def corners(vertices: Floats) -> Floats:
     return vertices[np.concatenate([[True], turns, [True]])]
 
 
+def _with_guides_free(found: list[Line], wanted: list[Line]) -> list[Line]:
+    """A student may add a sort of line that the reference lacks: a baseline, a diagonal or a rug."""
+
+    def sort(line: Line) -> tuple[bool, bool, Direction | None]:
+        bends = corners(line.vertices())
+        return line.rug, len(bends) == 2, _level(bends) if len(bends) == 2 else None
+
+    sorts = {sort(line) for line in wanted}
+    only_thresholds = all(level is not None for _, _, level in sorts)
+    # A line of many points is data, even if it happens to be straight, as a column of years is.
+    return [
+        replace(line, incidental=True)
+        if (len(line.x) == 2 or only_thresholds) and sort(line) not in sorts
+        else line
+        for line in found
+    ]
+
+
 def same_lines(found: list[Line], wanted: list[Line], scene: Scene) -> None:
+    found = _with_guides_free(found, wanted)
     bends = {line: corners(line.vertices()) for line in (*found, *wanted)}
     straight = [line for line in wanted if len(bends[line]) == 2]
     data = [mark for mark in scene.wanted.marks if mark not in straight and len(mark.places(Direction.X))]
@@ -33,6 +53,8 @@ def same_lines(found: list[Line], wanted: list[Line], scene: Scene) -> None:
     guides = len(straight) <= _MOST_GUIDES and len(straight) < len(scene.wanted.marks)
 
     def same(theirs: Line, ours: Line) -> bool:
+        if theirs.rug != ours.rug:
+            return False
         if _same_path(theirs.vertices(), ours.vertices(), scene) or _same_path(
             bends[theirs], bends[ours], scene
         ):

@@ -14,7 +14,7 @@ from grader.plots.checks.places import places_of
 from grader.plots.checks.scene import Scene, own
 from grader.plots.description import Panel
 from grader.plots.marks import AnyMark, Area, Bars, Direction, ErrorBars, Line, Mark, Note, Upright
-from grader.plots.words import plain, quoted
+from grader.plots.words import plain, quoted, without_keys
 
 CHECKS: dict[type[Mark], Callable[[Any, Any, Scene], None]] = {
     marks.Image: fields.same_images,
@@ -51,7 +51,7 @@ def same_panel(found: Panel, wanted: Panel, rules: Rules) -> None:
     _same_marks(found, wanted, rules)
     for direction in Direction:
         _same_direction(found, wanted, direction, rules)
-    _has_words(found.titles, wanted.titles, "title")
+    _has_words([*found.titles, *map(without_keys, found.titles)], wanted.titles, "title")
     for name in "xyz":
         _has_words(getattr(found, name).labels, getattr(wanted, name).labels, f"{name} label")
 

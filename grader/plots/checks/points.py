@@ -8,6 +8,7 @@ from grader.compare.rules import Difference
 from grader.plots.checks.scene import Scene, same_series, with_or_without_incidental
 from grader.plots.description import Panel
 from grader.plots.marks import Direction, Floats, Points
+from grader.plots.words import plain
 
 
 @dataclass
@@ -51,6 +52,10 @@ class Cloud:
 
     def series(self, by_marker: bool = False) -> list[tuple[str, Floats]]:
         keys = np.column_stack([self.colors, self.markers if by_marker else np.zeros(len(self.colors))])
+        for marker in np.unique(keys[:, 1])[:20]:
+            marked = keys[:, 1] == marker
+            if 1 < len(set(self.colors[marked])) == marked.sum() < len(keys) / 2:
+                keys[marked, 0] = -1  # centres are one series, even if each has its cluster's colour
         distinct, which = np.unique(keys, axis=0, return_inverse=True)
         order = np.argsort(which.ravel(), kind="stable")
         groups = np.split(self.places[order], np.cumsum(np.bincount(which.ravel()))[:-1])
@@ -89,10 +94,17 @@ def _same_groups(theirs: Cloud, ours: Cloud, scene: Scene) -> None:
         return
     if len(set(theirs.colors)) == 1 and len(set(ours.colors)) > 1:
         raise Difference("the points all have one colour")
+    if _are_clusters([plain(name) for name, _ in wanted if name]):
+        wanted = [("", rows) for _, rows in wanted]
     found = theirs.series()
     same_series(
         found if len(found) == len(wanted) else theirs.series(by_marker=True), wanted, scene, "points"
     )
+
+
+def _are_clusters(names: list[str]) -> bool:
+    """Clusters may be numbered in any way."""
+    return {"0", "1"} <= set(names) or sum(name.startswith("cluster") for name in names) > 1
 
 
 def colors_repeat_an_axis(cloud: Cloud, panel: Panel) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from grader.compare.rules import Difference, Rules
 from grader.plots.description import Panel
 from grader.plots.marks import Direction, Floats, Mark
-from grader.plots.words import number, place_in_words, plain, quoted
+from grader.plots.words import number, place_in_words, plain, quoted, same_words, value_of
 
 M = TypeVar("M", bound=Mark)
 RTOL = 1e-6  # a figure does not record whether its numbers were once float32
@@ -129,7 +129,7 @@ def match_marks(
     explain: Callable[[M, M], Difference],
 ) -> None:
     """Each wanted mark needs a partner of its own, and only a by-product may be left over."""
-    noun, names = wanted[0].noun, {plain(mark.name) for mark in wanted} - {""}
+    noun = wanted[0].noun
     left, unmatched, pairs = sorted(found, key=lambda mark: mark.incidental), [], []
     if not len(own(found)) <= len(wanted) <= len(found):
         same_count(len(own(found)), len(wanted), noun)
@@ -147,14 +147,23 @@ def match_marks(
         namesakes = [other for other in left if other.name and plain(other.name) == plain(unmatched[0].name)]
         raise explain((namesakes or left)[0], unmatched[0])
     same_count(len(wanted) + len(own(left)), len(wanted), noun)
-    for partner, mark in pairs:
-        same_name(partner.name, mark.name, names)
+    _same_names([(partner.name, mark.name) for partner, mark in pairs])
 
 
-def same_name(found: str, wanted: str, names: set[str]) -> None:
+def _same_names(pairs: list[tuple[str, str]]) -> None:
     """A legend's words are free. Where they are the reference's, each must be on the right series."""
-    if wanted and plain(found) in names and plain(found) != plain(wanted):
-        kind = "the legend names the wrong series"
+    pairs = [(found, wanted) for found, wanted in pairs if wanted]
+    names = {plain(wanted) for _, wanted in pairs}
+    wrong = [pair for pair in pairs if plain(pair[0]) in names - {plain(pair[1])}]
+    # One longer name may mention another series in passing, as "line through the data" does. Two are a swap.
+    in_words = [name for name in sorted(names)[:50] if value_of(name) is None]
+    swapped = [
+        (found, wanted)
+        for found, wanted in pairs
+        if not same_words(found, wanted) and any(same_words(found, name) for name in in_words)
+    ]
+    if wrong or len(swapped) > 1:
+        kind, (found, wanted) = "the legend names the wrong series", (wrong or swapped)[0]
         raise Difference(kind, f"{kind}: what you call {quoted(found)} is {quoted(wanted)}")
 
 
@@ -165,7 +174,7 @@ def same_series(
     wrong = Difference(f"the colours group the {noun} wrongly")
     if len(found) != len(wanted):
         raise Difference(wrong.kind, f"{wrong.kind}: expected {len(wanted):,} colours, got {len(found):,}")
-    names, left = {plain(name) for name, _ in wanted} - {""}, sorted(found, key=_size_and_corner)
+    names, left = [], sorted(found, key=_size_and_corner)
     for name, rows in sorted(wanted, key=_size_and_corner):
         in_turn = (
             sorted(enumerate(left), key=lambda each: plain(each[1][0]) != plain(name))
@@ -175,7 +184,8 @@ def same_series(
         alike = (n for n, (_, theirs) in in_turn if len(theirs) == len(rows) and scene.pair(theirs, rows))
         if (partner := next(alike, None)) is None:
             raise wrong
-        same_name(left.pop(partner)[0], name, names)
+        names.append((left.pop(partner)[0], name))
+    _same_names(names)
 
 
 def _size_and_corner(series: tuple[str, Floats]) -> list[float]:

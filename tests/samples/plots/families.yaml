@@ -8,6 +8,7 @@ line:
     - d.plot(x="a", y="b", style="o--")
     - sns.lineplot(d, x="a", y="b")
     - plt.plot(d.a[::-1], d.b[::-1].astype("float32"), lw=4); plt.plot([], [], label="x"); plt.legend(); plt.grid()
+    - plt.plot(d.a, d.b); plt.axhline(0); plt.axvline(3); plt.plot([0, 9], [0, 9], "k--")
   wrong:
     plt.scatter(d.a, d.b): no lines, only points
     plt.plot(d.b, d.a): wrong way round
@@ -16,6 +17,7 @@ line:
     plt.step(d.a, d.b): a line
     plt.semilogy(d.a, d.b): y axis should be linear
     plt.plot(d.a, d.b); plt.gca().invert_yaxis(): runs the wrong way
+    d[["a", "b"]].plot(): too many lines
     plt.plot(d.a, d.b); plt.plot(d.a, d.c): too many lines
 named lines:
   same:
@@ -24,6 +26,7 @@ named lines:
     - "[plt.plot(p.a, p.b) for k, p in list(d.groupby('h'))[::-1]]; plt.legend(['Group 2', 'Group 1'])"
   wrong:
     "[plt.plot(p.a, p.b) for k, p in d.groupby('h')]; plt.legend(['q', 'p'])": legend names the wrong series
+    "[plt.plot(p.a, p.b) for k, p in d.groupby('h')]; plt.legend(['Group q', 'Group p'])": legend names the wrong series
     sns.lineplot(d, x="a", y="b", hue=d.h[::-1].values): legend names the wrong series
 line with dressed-up ticks:
   same:
@@ -37,8 +40,10 @@ time series:
     - plt.plot(s.index, s)
     - sns.lineplot(s)
     - s.to_period().plot()
+    - plt.plot(s.index.month_name(), s)
   wrong:
     s.shift(1, freq="ME").plot(): expected (2024-01-01
+    plt.plot(s.index.month_name()[::-1], s): a line
     plt.plot(s.values): a line
 line over categories:
   same:
@@ -53,8 +58,11 @@ threshold:
     - plt.hist(d.b); plt.axvline(d.b.mean())
     - plt.hist(d.b); plt.vlines(d.b.mean(), 0, 3)
     - plt.plot([d.b.mean()] * 2, [0, 5]); d.b.hist()
+    - sns.histplot(d.b, bins=10, kde=True); sns.rugplot(d.b); plt.axvline(d.b.mean())
   wrong:
     plt.hist(d.b); plt.axvline(d.b.median()): straight line at x =
+    plt.hist(d.b); plt.axvline(d.b.median()); plt.axvline(d.b.mean()): too many lines
+    plt.hist(d.b); sns.rugplot([d.b.mean()]): straight line at x =
     plt.hist(d.b); plt.axhline(d.b.mean()): straight line at x =
 fitted line:
   same:
@@ -99,6 +107,13 @@ groups of points:
     sns.scatterplot(d, x="a", y="b", hue=np.sort(d.g)): group the points wrongly
     plt.scatter(d.a, d.b): one colour
     "[plt.scatter(p.a, p.b) for k, p in d.groupby('g')]; plt.legend(['west', 'south', 'north'])": legend names
+clusters and their centres:
+  same:
+    - sns.scatterplot(d, x="a", y="b", hue=d.index % 3, palette="Set1"); plt.scatter([1, 2, 3], [5, 6, 7], marker="X", c="k")
+    - sns.scatterplot(d, x="a", y="b", hue=2 - d.index % 3, palette="Set1"); plt.plot([1, 2, 3], [5, 6, 7], "k*")
+    - plt.scatter(d.a, d.b, c=d.index % 3); plt.scatter([1, 2, 3], [5, 6, 7], marker="*", c=[0, 1, 2])
+  wrong:
+    plt.scatter(d.a, d.b, c=d.index // 8); plt.scatter([1, 2, 3], [5, 6, 7], marker="*", c=[0, 1, 2]): group the points wrongly
 shaded points:
   same:
     - plt.scatter(d.a, d.b, c=d.c); plt.colorbar()
@@ -159,6 +174,7 @@ bars at dates:
     - s.plot.bar()
     - sns.barplot(x=s.index, y=s.values)
     - plt.bar(s.index.strftime("%b"), s)
+    - s.groupby(s.index.month_name()).sum().plot.bar()
 bars for true and false:
   same:
     - d.groupby(d.c > 3).b.mean().plot.bar()
@@ -167,6 +183,7 @@ sorted bars:
   same:
     - m.sort_values().plot.barh()
     - e = m.sort_values(ascending=False); sns.barplot(x=e.values, y=e.index)
+    - alt.Chart(d).mark_bar().encode(y=alt.Y("g", sort="-x"), x="mean(b)")
   wrong:
     m.sort_values(ascending=False).plot.barh(): wrong order
 grouped bars:
@@ -189,6 +206,13 @@ stacked bars:
     - sns.histplot(d, x="g", weights=d.b / 4, hue="h", multiple="stack", shrink=.8)
   wrong:
     plt.bar(w.index, w.p); plt.bar(w.index, w.q): should be stacked, not drawn over each other
+    alt.Chart(d).mark_bar().encode(x="g", y=alt.Y("mean(b)").stack("normalize"), color="h"): wrong length
+    alt.Chart(d).mark_bar().encode(x="g", y=alt.Y("mean(b)").stack("center"), color="h"): expected a matplotlib plot
+    alt.Chart(d).mark_bar().encode(x="g", y=alt.Y("mean(b)").scale(type="sqrt"), color="h"): should be linear
+shares:
+  same:
+    - w.div(w.sum(axis=1), axis=0).plot.bar(stacked=True)
+    - alt.Chart(d).mark_bar().encode(x="g", y=alt.Y("mean(b)").stack("normalize"), color="h")
 histogram:
   same:
     - plt.hist(d.b, bins=6)
@@ -234,11 +258,16 @@ boxes:
     - d.boxplot("b", by="g")
     - plt.boxplot([p.b for k, p in d.groupby("g")], notch=True, patch_artist=True, showmeans=True, showcaps=False)
     - sns.boxplot(d, x="g", y="b", order=["west", "north", "south"], fill=False); sns.stripplot(d, x="g", y="b")
+    - plt.boxplot([p.b for k, p in d.groupby("g")][::-1])
   wrong:
     plt.boxplot([p.b for k, p in d.groupby("g")], tick_labels=["west", "north", "south"]): median of the box
     sns.boxplot(d, x="g", y="b", whis=.1): whisker
     sns.boxplot(d, y="g", x="b"): should be vertical
     sns.violinplot(d, x="g", y="b"): no boxes, only violins
+one box:
+  same:
+    - d.b.plot.box()
+    - plt.boxplot(d.b, tick_labels=["Rain"])
 grouped boxes:
   same:
     - sns.boxplot(d, x="g", y="b", hue="h")
@@ -337,6 +366,18 @@ panels:
     d.plot(x="a", y=["b", "c"], subplots=True): expected 1 row of 2, got 2 rows of 1
     d.plot(x="a", y=["c", "b"], subplots=True, layout=(1, 2)): "plot 1: "
     d.plot(x="a", y=["b", "c"]): expected 2 plots, got 1
+facets:
+  same:
+    - sns.relplot(d, x="a", y="b", col="h")
+    - "[ax.set_title(f'Group {k}') and ax.scatter('a', 'b', data=d[d.h == k]) for ax, k in zip(plt.subplots(1, 2)[1], 'qp')]"
+  wrong:
+    "[ax.set_title(t) and ax.scatter('a', 'b', data=d[d.h == k]) for ax, k, t in zip(plt.subplots(1, 2)[1], 'pq', 'qp')]": wrong places
+facets in a chosen order:
+  same:
+    - sns.relplot(d, x="a", y="b", col="h", col_order=["p", "q"])
+    - alt.Chart(d).mark_point().encode(x="a", y="b", column="h")
+  wrong:
+    sns.relplot(d[::-1], x="a", y="b", col="h"): wrong order
 twin axes:
   same:
     - plt.plot(d.a, d.b); plt.twinx().plot(d.a, d.c)
@@ -344,7 +385,7 @@ twin axes:
 words:
   same:
     - sns.scatterplot(d, x="a", y="b").set(title=f"Rain on {len(d)} days", ylabel="Rain (mm)")
-    - plt.scatter(d.a, d.b); plt.suptitle("rain on\n24 days"); plt.ylabel("rain (mm)"); plt.xlabel("Day")
+    - plt.scatter(d.a, d.b); plt.suptitle("rain on\n24 days"); plt.ylabel("rain ($mm$)"); plt.xlabel("Day")
   wrong:
     plt.scatter(d.a, d.b); plt.ylabel("Rain (mm)"): no title
     sns.scatterplot(d, x="a", y="b").set(title="Rain on 24 days"): y label is wrong
@@ -362,6 +403,8 @@ summed chart:
   same:
     - alt.Chart(d).mark_bar().encode(alt.X("g").sort("-y"), y="mean(b)")
     - alt.Chart(m.rename("mean").reset_index()).mark_bar().encode(alt.X("g").sort("-y"), y="mean")
+    - alt.Chart(m.nlargest(3).reset_index()).mark_bar().encode(alt.X("g:O").sort(None), y="b")
+    - e = alt.Chart(d).encode(alt.X("g").sort(field="b", op="mean", order="descending"), y="mean(b)"); e.mark_bar() + e.mark_text()
   wrong:
     alt.Chart(d).mark_bar().encode(alt.X("g").sort("-y"), y="sum(b)"): expected the aggregate 'mean'
     alt.Chart(d).mark_bar().encode(alt.X("g").sort("-y"), y="mean(b)", color="h"): splits the marks
@@ -369,7 +412,7 @@ summed chart:
 binned chart:
   same:
     - alt.Chart(d).mark_bar().encode(alt.X("b").bin(), y="count()").transform_filter(alt.datum.c > 2).facet(row="h")
-    - alt.Chart(d).mark_bar().encode(alt.X("b").bin(maxbins=10), y="count(a)", row="h").transform_filter("datum.c>2")
+    - alt.Chart(d).mark_bar().encode(alt.X("b").bin(maxbins=10), y="count(g)", row="h").transform_filter("datum.c>2")
   wrong:
     alt.Chart(d).mark_bar().encode(alt.X("b").bin(maxbins=30), y="count()", row="h").transform_filter("datum.c>2"): bin.maxbins
     alt.Chart(d).mark_bar().encode(alt.X("b").bin(), y="count()", row="h").transform_filter("datum.c>3"): transform
@@ -378,5 +421,9 @@ layered chart:
   same:
     - e = alt.Chart(d).encode(x="t", y="b"); e.mark_line() + e.mark_point()
     - alt.layer(alt.Chart().mark_circle(), alt.Chart().mark_line(color="red"), data=d).encode(x="t:T", y="b:Q")
+    - alt.Chart(d).mark_line(point=True).encode(x="t", y="b")
   wrong:
     e = alt.Chart(d).encode(x="t", y="b"); e.mark_line() | e.mark_point(): laid out wrongly
+    alt.Chart(d).mark_line(point=True).encode(x="t", y="b", color="h"): nothing should be encoded as color
+    alt.Chart(d).mark_line(point=True).encode(x="t", y="b", order="b"): nothing should be encoded as order
+    alt.Chart(d).mark_line(point=True, interpolate="step").encode(x="t", y="b"): interpolate
