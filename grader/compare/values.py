@@ -14,7 +14,7 @@ from grader.compare.describe import brief, type_of
 from grader.compare.rules import Criteria, Difference
 from grader.plots.description import is_drawing
 from grader.text import plural
-from grader.wire import Record, is_sparse
+from grader.wire import DType, Record, is_sparse
 
 SEQUENCES = (list, tuple, np.ndarray, pd.Index, pd.Series, pd.api.extensions.ExtensionArray)
 _CONTAINERS = (*SEQUENCES, set, frozenset, dict, pd.DataFrame)
@@ -53,7 +53,8 @@ def same_value(actual: Any, expected: Any, criteria: Criteria) -> None:
     elif isinstance(expected, Record):
         containers.same_record(actual, expected, criteria)
     elif isinstance(actual, _CONTAINERS) or not scalars.same_scalar(actual, expected, criteria):
-        if type_of(actual) != type_of(expected):
+        spelt_out = isinstance(actual, str) and isinstance(expected, (PurePath, DType))
+        if type_of(actual) != type_of(expected) and not spelt_out:
             raise wrong_type(actual, expected)
         kind = "the value is NaN" if numbers.is_missing(actual) else "the value is wrong"
         raise Difference(kind, f"expected {brief(expected)}, got {brief(actual)}", blind=_not_that(actual))

@@ -1,0 +1,2 @@
+def top_three(df):
+    return df.sort_values("score", ascending=False).head(3)
