@@ -59,6 +59,21 @@ def test_a_plot_is_marked_by_what_it_shows(course):
     assert {name: row["bars"] for name, row in grades(course).items()} == {"right": "1", "wrong": "0"}
 
 
+def test_verify_says_what_is_checked(course):
+    said = " ".join(grader("verify", cwd=course).stdout.split())
+    assert (
+        "checks the places and lengths of 3 bars; the names on the x axis, in any order; the title 'Rain'"
+        in said
+    )
+
+
+def test_a_reference_that_cannot_be_read_stops_the_run(tmp_path):
+    unreadable = {"problems/bars/solution.py": "def bars(rain):\n    rain.plot.bar(table=True)\n"}
+    done = grader("submissions", cwd=write(tmp_path, COURSE | unreadable), status=2)
+    assert "the reference draws a Table, which cannot be compared" in done.stderr
+    assert not (tmp_path / "results/grades.csv").exists()
+
+
 def test_a_wrong_plot_is_redrawn_beside_the_right_one_with_its_words_as_text(phone):
     assert "at 'Oak', expected 8, got 11" in phone.inner_text("main")
     expected, yours = phone.locator("figure").all_text_contents()[:2]

@@ -167,6 +167,7 @@ def test_a_change_to_an_object_shows(source, change):
     [
         "scipy.sparse.csc_matrix(np.array([[0, 1.5], [2, 0]]))",
         "Counter('aab')",
+        "pd.Series(pd.to_datetime(['2024-01-05 09:30', None]))",
         "{1: {2.5, 'a'}, 2: range(3), 3: (np.nan,)}",
         "pd.Series([1, 2], pd.bdate_range('2024-01-05', periods=2, tz='Asia/Tokyo'))",
         "datetime.datetime(2024, 3, 9, tzinfo=ZoneInfo('America/Lima'))",

@@ -95,6 +95,8 @@ class _Writer:
 
     def cells(self, column: Any) -> str:
         cells, dtype = self.code(column.tolist()), column.dtype
+        if isinstance(dtype, np.dtype) and dtype.kind == "M":
+            return f"pd.to_datetime({self.code(column.astype(str).tolist())})"
         if isinstance(dtype, pd.CategoricalDtype):
             return f"pd.Categorical({cells}, {self.code(dtype.categories.tolist())}, ordered={dtype.ordered})"
         if dtype.name in ("int64", "float64", "bool", "object", "str") or dtype.kind in "mM":

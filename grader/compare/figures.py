@@ -1,7 +1,6 @@
 """A difference as tables, plots or pictures: the expected one, then the student's."""
 
 from collections import Counter
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -34,9 +33,6 @@ def figures(difference: Difference, inputs: dict[str, Any]) -> list[Figure]:
     else:
         marks = marked.reshape(len(marked), -1)
         views = [(marks, divmod(int(marks.argmax()), marks.shape[1]) if marks.any() else (0, 0))] * 2
-        if (renumbered := _renumbered(expected, actual, marked)) is not None:
-            expected = renumbered
-            captions[0] += ", with its clusters numbered as yours are"
     tables = zip(_TITLES, (expected, actual), views, captions, strict=True)
     return [*_scatters(difference, inputs), *(_table(*each) for each in tables)]
 
@@ -109,27 +105,6 @@ def _not_in(rows: list[Any], others: list[Any]) -> np.ndarray:
         left[row] -= 1
         odd[position] = left[row] < 0
     return odd
-
-
-def _renumbered(expected: Any, actual: Any, marked: np.ndarray) -> np.ndarray | None:
-    """Cluster labels are compared under a renumbering, so the marks only make sense under it too."""
-    arrays = all(isinstance(each, np.ndarray) and each.shape == marked.shape for each in (expected, actual))
-    if not arrays or expected.dtype.kind not in "iuO" or marked.ndim != 1:
-        return None
-    ours, theirs = ([brief(label) for label in each[:_MOST_SEARCHED].tolist()] for each in (expected, actual))
-    if all((our != their) == wrong for our, their, wrong in zip(ours, theirs, marked, strict=False)):
-        return None
-    right = {(ours[n], theirs[n]): n for n in np.flatnonzero(~marked[: len(ours)])}
-    names = {our: actual[n] for (our, _), n in right.items()}
-    taken = {their for _, their in right}
-    if not len(right) == len(names) == len(taken) or any(
-        isinstance(name, float) and name % 1 for name in names.values()
-    ):
-        return None  # no renumbering, but a tolerance
-    for our in dict.fromkeys(ours):
-        if our not in names:  # the student has no such cluster, so it gets a number that is in no use
-            names[our] = next(n for n in count() if str(n) not in {*theirs, *map(brief, names.values())})
-    return np.fromiter((names[our] for our in ours), object, len(ours))
 
 
 def _table(title: str, value: Any, view: View, caption: str) -> Table:

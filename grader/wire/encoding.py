@@ -161,7 +161,7 @@ class _Encoder:
     def opaque(self, value: Any) -> Any:
         name = value.type_name if type(value) is Opaque else type(value).__name__
         if self.strict:
-            raise WireError(f"a {name} is not data")
+            raise WireError(f"the {name} object is not data")
         return ["opaque", name, value.state if type(value) is Opaque else _State().of(value)]
 
     def array(self, array: np.ndarray, depth: int) -> Any:

@@ -151,9 +151,8 @@ class Author:
 
 def _named(error: BaseException) -> str:
     if isinstance(error, wire.WireError):
-        return (
-            f"{error}. Use arrays, tables and plain values: for a model, `model.predict(X)` or `model.coef_`."
-        )
+        advice = "for a model, `model.predict(X)` or `model.coef_`. For a plot, write `compare: plot`"
+        return f"{error}. Use arrays, tables and plain values: {advice}."
     return f"{type(error).__name__}: {error}"
 
 

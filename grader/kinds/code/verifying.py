@@ -40,8 +40,7 @@ def verify(spec: Problem, key: Key, context: Context) -> Iterator[Remark]:
     seconds = time.perf_counter() - started
     if key.names:
         yield Remark(True, f"students must define {', '.join(key.names)}")
-    for value in (wire.decode(trial.expected) for trial in key.trials[:1] if trial.expected):
-        yield from (Remark(True, line) for line in (plots.in_words(value) if plots.is_drawing(value) else []))
+    yield from _plots_in_words(key)
     yield _full_marks("the reference", reference)
     yield from _own_comparison(key)
     with ThreadPoolExecutor(3) as pool:
@@ -174,3 +173,15 @@ def _room(key: Key, results: list[ProblemResult]) -> Remark:
         need = f"over 1/{_ROOM} of the time or half of the memory"
         return Remark(False, f"a right solution needs {need} ({limits}). Raise `limits`.")
     return Remark(True, f"the limits ({limits}) leave room")
+
+
+def _plots_in_words(key: Key) -> Iterator[Remark]:
+    """For each call that draws, on its first input."""
+    firsts: dict[str, bytes] = {}
+    for trial in key.trials:
+        if trial.expected:
+            firsts.setdefault(key.cases[trial.case].call, trial.expected)
+    for call, expected in firsts.items():
+        if plots.is_drawing(value := wire.decode(expected)):
+            which = f"`{call}`: " if len(firsts) > 1 else ""
+            yield from (Remark(True, which + line) for line in plots.in_words(value))
