@@ -14,6 +14,8 @@ from grader.errors import UsageError
 from grader.text import decode
 
 _CHECK = re.compile(r"""^(?:_ *= *)?\w+\.(?:check|grade)\(\s*["'](?:.*/)?(.+?)(?:\.py)?["']""", re.MULTILINE)
+_CLOSING_STEP = re.compile(r"^\w+\.(check_all|export|to_pdf)\(", re.MULTILINE)
+_CLOSING_CELLS = ("check_all_cell", "export_cell")  # the settings that have Otter add them
 _BAD_INPUT = (SyntaxError, ValueError, TypeError, KeyError, yaml.YAMLError)
 # Settings that change a mark in Otter. The others say how it builds PDFs, images and zips.
 _NOT_CARRIED_OVER = {
@@ -50,9 +52,13 @@ def read(saved: SavedNotebook) -> Original:
     original.secret_files = config.get("autograder_files") or []
     _add_seed(original, config)
     settings = config | _section(config, "generate")
+    if settings.get("points_possible") == sum(part.points for part in parts if isinstance(part, Question)):
+        del settings["points_possible"]
     original.notes = [
         note.format(settings[key]) for key, note in _NOT_CARRIED_OVER.items() if settings.get(key)
     ]
+    if any(_CLOSING_STEP.search(cell.text) for cell in cells) or any(map(config.get, _CLOSING_CELLS)):
+        original.notes.append("Otter's check_all and export cells are left out; edit any text about them")
     if ignored := [str(cell.number) for cell in saved.cells if IGNORED_CELL.match(cell.text)]:
         original.notes.append(f"cells that start with `# IGNORE` are left out: {', '.join(ignored)}")
     return original
