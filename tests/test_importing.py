@@ -138,10 +138,10 @@ def test_work_on_nbgraders_handout_gets_nbgraders_points(nbgrader):
     ids = "cubes uses-cubes sums wettest in-part"
     assert marks(course, "right", ids) == [2, 1, 1.5, 1, 2]
     assert marks(course, "partly_right", ids) == [0, 0, 0, 1, 1]
-    ids = "alias by-module by-leftovers"
-    assert marks(course, "right", ids) == [1, 1, 1]
-    assert marks(course, "partly_right", ids) == [0, 1, 0]
-    assert "the source earns 10.5 and an empty notebook 0." in said
+    ids = "alias by-module by-leftovers by-unittest"
+    assert marks(course, "right", ids) == [1, 1, 1, 1]
+    assert marks(course, "partly_right", ids) == [0, 1, 0, 0]
+    assert "the source earns 11.5 and an empty notebook 0." in said
 
 
 def test_nbgraders_hidden_tests_and_mark_schemes_stay_secret(nbgrader):

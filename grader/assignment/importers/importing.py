@@ -62,6 +62,7 @@ def _list_data(converted: Converted, files: set[str]) -> None:
     files = files - files_in(named_in("\n".join(cells)), files)
     for problem in converted.problems:
         problem.data = sorted(files_in(named_in("\n".join(case.call for case in problem.cases)), files))
+        problem.notes += [f"its tests use {name}, so students get that file" for name in problem.data]
 
 
 def _read(path: Path) -> Original:

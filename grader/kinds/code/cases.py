@@ -24,6 +24,7 @@ from grader.sandbox.protocol import plain_name
 from grader.text import closest
 
 _PASTEABLE = 4000  # bytes of input that are still worth printing as code
+_FINDS_NAMES_ITSELF = re.compile(r"\b(globals|locals|vars|dir)\(\)|(?<![\w.])(eval|unittest\.main)\(")
 
 
 class Author:
@@ -91,6 +92,7 @@ class Author:
             raise self.error(" ".join(message), *at)
         definitions = [solution.definition_of(name) for name in names]
         seconds, memory_mb = stated_limits(case.limits, self.spec.limits, self.context.config.limits)
+        shared = solution.defined | solution.read_by_functions
         built = Case(
             name=case.name,
             names=names,
@@ -100,7 +102,7 @@ class Author:
             hidden=case.hidden,
             call=call,
             imports="\n".join(ast.unparse(each.node) for each in imports),
-            in_globals=not sets.isdisjoint(solution.defined | solution.read_by_functions) and not given,
+            in_globals=not given and bool(sets & shared or _FINDS_NAMES_ITSELF.search(call)),
             stdin=case.stdin,
             data={name: self._stand_in(name, path, position) for name, path in case.data.items()},
             rules=case.compare or self.spec.compare,

@@ -22,7 +22,7 @@ class Case(Struct, kw_only=True, omit_defaults=True):
     hidden: bool = False
     call: str = ""
     imports: str = ""  # that the call needs, from the reference
-    in_globals: bool = False  # the call sets or deletes one of the notebook's names
+    in_globals: bool = False  # the call sets, deletes or searches the notebook's names
     stdin: str = ""
     data: dict[str, bytes] = {}  # in place of the data files of these names
     rules: Rules = field(default_factory=Rules)
