@@ -16,7 +16,7 @@ from grader.grading.grade_class import grade_class
 from grader.grading.kit_layout import find_config, load_kit
 from grader.grading.live import check_live
 from grader.records import Result, ScoredProblem, checked, failures, passes
-from grader.reports import pages, terminal
+from grader.reports import pages, terminal, wording
 from grader.sandbox.host import Sandbox
 
 
@@ -77,6 +77,9 @@ def _by_cases(problem: ScoredProblem) -> ScoredProblem:
     ran = checked(problem)
     if not ran:
         return replace(problem, score=None)
+    if wording.steps(problem):  # every one of them ran, so the points are the real ones
+        return problem
+    ran = [case if case.points == 0 else replace(case, points=None, earned=None) for case in ran]
     status = next((case.status for case in failures(problem)), "passed")
     return replace(problem, cases=ran, status=status, points=len(ran), score=passes(problem))
 

@@ -51,6 +51,16 @@ FlagKind = Literal[
     "unmarked",
     "unreadable",
 ]
+CauseKind = Literal[
+    "not written yet",
+    "no code was found",
+    "has another name",
+    "in the wrong place",
+    "syntax error",
+    "an import failed",
+    "an earlier line failed",
+    "an earlier line crashed Python",
+]
 Reveal = Literal["scores", "feedback", "solutions"]
 
 
@@ -79,7 +89,7 @@ class CaseResult(Struct):
     hint: str = ""
     oracle: str = ""  # what the second oracle makes of the answer
     detail: Detail | None = None
-    points: float | None = None  # where the cases are steps that each have points of their own
+    points: float | None = None  # where the cases are not all worth the same. With 0, it is a sanity check
     earned: float | None = None
     faulty_line: Line | None = None  # the student's own line that the hint points to
 
@@ -100,6 +110,13 @@ class Flag(Struct, frozen=True):
     message: str
 
 
+class Cause(Struct, frozen=True):
+    """What kept an answer from being tried. It holds nothing of a hidden case, so its student may read it."""
+
+    kind: CauseKind
+    message: str  # the same for every problem that it reached
+
+
 class ProblemResult(Struct, kw_only=True, omit_defaults=True):
     """What the grader found on one problem. Nothing that staff decide is kept here."""
 
@@ -110,6 +127,7 @@ class ProblemResult(Struct, kw_only=True, omit_defaults=True):
     earned: float | None  # None is "no mark", which is not zero
     share: float | None = None  # of the points, unrounded, so that `earned` can follow a change of points
     cases: list[CaseResult] = []
+    cause: Cause | None = None
     work: str = ""  # the student's code or typed answer
     defined_at: str = ""  # where that code starts
     code: list[Line] = []  # every line that went into a code answer, in the order that they ran

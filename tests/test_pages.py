@@ -3,12 +3,14 @@
 import math
 import re
 import shutil
+import subprocess
 from base64 import b64decode
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+from quizzes import example, typed
 from test_similarity import NATURAL, UNUSUAL
 
 from grader.figures import Picture, Scatter, Table
@@ -20,6 +22,7 @@ from grader.records import (
     Line,
     Result,
     ScoredProblem,
+    scored,
 )
 from grader.reports import drawing
 from grader.reports.dashboard import index_page
@@ -85,7 +88,7 @@ CLASS = [
     student("bo", wrong(NATURAL[1], HINT)),
     student("cy", wrong(UNUSUAL, signature="same")),
     student("di", wrong("return 0", signature="same")),
-    student("ed", wrong("return 1", signature="other")),
+    student("ed", wrong("return 1", signature="other"), name="Al O’Brien"),
     student("flo", problem("code", None, [CaseResult("easy", "fault")]), status="fault"),
     Result(student="gus", status="absent", possible=20),
     typed_everywhere(),
@@ -134,6 +137,7 @@ def visit(tab, site):
 
     def open_page(name, width=1100):
         tab.set_viewport_size({"width": width, "height": 800})
+        tab.goto("about:blank")  # else a second visit is a reload, which keeps the search
         tab.goto((site / name).as_uri())
         return tab
 
@@ -214,7 +218,8 @@ def test_the_staff_page_counts_mistakes_and_groups_unknown_ones(visit):
 
 def test_an_unmarked_class_does_not_drown_the_attention_list(visit):
     text = visit("index.html").inner_text("#attention")
-    assert "Ann Núñez: 2 days late" in text and "127 students" in text and "s17" not in text
+    assert "Ann Núñez: 2 days late" in text and "gus: Nothing was handed in" in text and "s17" not in text
+    assert "127 to mark" in visit("index.html").inner_text("#problems")
 
 
 def test_the_class_table_sorts_and_searches_by_keyboard(visit):
@@ -234,12 +239,63 @@ def test_the_class_table_sorts_and_searches_by_keyboard(visit):
     assert page.inner_text("h1") == TYPED
 
 
-def test_printing_shows_the_whole_class(visit):
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [("Al", ["ed"]), ("o'brien", ["ed"]), ("obrien al", ["ed"]), ("absent", ["gus"]), ("Abs", [])],
+)
+def test_a_search_finds_names_however_they_are_typed_and_not_parts_of_a_status(visit, query, found):
     page = visit("index.html")
-    page.emulate_media(media="print")
-    printed = column(page, 1)
-    page.emulate_media(media="screen")
-    assert len(printed) == len(CLASS)
+    page.get_by_label("Search").fill(query)
+    assert [cell.split()[-1] for cell in column(page, 1)] == found
+
+
+def test_back_and_reload_keep_the_sort_and_the_search(visit):
+    page = visit("index.html")
+    page.get_by_label("Search").fill("partial o")
+    for _ in range(2):
+        page.get_by_role("button", name="Student").click()
+    page.get_by_role("link", name="Students", exact=True).click()
+    before = column(page, 1)
+    assert before[:2] == ["bo", "Al O’Brien ed"]
+    with page.expect_navigation():
+        page.locator("#class tbody a").first.click()
+    for come_back in page.go_back, page.reload:
+        come_back()
+        assert column(page, 1) == before and page.get_by_label("Search").input_value() == "partial o"
+
+
+def test_headings_stay_in_view_while_the_class_scrolls(visit):
+    page = visit("index.html")
+    page.locator("#class tbody tr").nth(90).scroll_into_view_if_needed()
+    expect(page.get_by_role("button", name="Total")).to_be_in_viewport()
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs `pdftotext` on the PATH")
+def test_print_has_the_whole_class_and_headings_on_every_page(visit):
+    pdf = visit("index.html").pdf()
+    text = subprocess.run(["pdftotext", "-layout", "-", "-"], input=pdf, capture_output=True).stdout.decode()
+    with_rows = [page for page in text.split("\f") if re.search(r"^ *s\d+ +partial", page, re.M)]
+    assert len(with_rows) > 1 and all(re.search("Student +Status +Total", page) for page in with_rows)
+    assert len(re.findall(r"^ *s\d+ +partial", "\n".join(with_rows), re.M)) == 120
+
+
+def test_steps_show_their_points_adding_up():
+    key = example("kmeans_by_hand")
+    stops_early = key.solve("ada").typed.replace("3.5", "3")
+    found = scored(typed(key, stops_early))
+    page = student_page(Result(student="ada", total=found.score, possible=4, problems=[found]), "")
+    *steps, together = re.findall(
+        r"([\d.]+) / ([\d.]+)", re.search('class="steps".*?</table>', page, re.S)[0]
+    )
+    assert 0 < found.score < 4 and len(steps) > 2 and " cases" not in page
+    assert [sum(map(float, column)) for column in zip(*steps, strict=True)] == [found.score, 4]
+    assert tuple(map(float, together)) == (found.score, 4)
+
+
+def test_a_student_with_no_mark_at_all_has_no_total():
+    waiting = student("ann", problem("code", None, [CaseResult("not marked", "ungraded")]), total=0)
+    assert "No total yet" in student_page(waiting, "")
+    assert '<td class="sum">–</td>' in index_page([waiting], "")
 
 
 def test_a_fragment_is_styled_but_leaves_the_notebook_alone(visit):

@@ -134,12 +134,13 @@ def test_ticking_blindly_earns_little_however_many_are_ticked(right):
 def test_a_wrong_answer_shows_the_students_own_question_and_not_its_answer():
     key = example("my_apply")
     detail = typed(key, "[1, 2]").cases[0].detail
-    assert detail.message == "The question: Without running the code, say what its last line gives."
+    assert detail.message.endswith("\nThe question: Without running the code, say what its last line gives.")
     assert detail.call == key.asked("ada").code != key.asked("bo").code
     assert typed(key, key.solve("ada").typed).cases[0].detail is None
 
     choices = typed(load(ROBUST)[1], "a").cases[0].detail.message
-    assert choices.startswith("The question: Which of these") and choices.endswith("\ne) the variance")
+    assert choices.startswith("this is not the right answer\n\nThe question: Which of these")
+    assert choices.endswith("\ne) the variance")
     assert (
         "\nfor weight in [1, 2]:\n    total += weight\n" in typed(load(LOOP)[1], "5").cases[0].detail.message
     )

@@ -113,16 +113,16 @@ EXPLAINED = {
         notebook({"cell_type": "markdown", "source": DOUBLE}, TOTAL),
         "Markdown cell (markdown.ipynb, cell 1)",
     ),
-    "python2.py": (f"def double(x):\n    print 'hi'\n    return x * 2\n{TOTAL}", "line 2: this is Python 2"),
+    "python2.py": (f"def double(x):\n    print 'hi'\n    return x * 2\n{TOTAL}", "this is Python 2"),
     "syntax.ipynb": (notebook(TOTAL, "\ndef double(x):\n    return x * * 2"), "cell 2, line 2"),
     "nested.py": (f"class A:\n    def double(x):\n        return x * 2\n{TOTAL}", "indented inside"),
     "cause.ipynb": (
         notebook("raw = open('/nowhere/f.txt').read()", "factor = int(raw)", FACTOR),
-        "First cause: cause.ipynb, cell 1, line 1",
+        "cause.ipynb, cell 1, line 1",
     ),
     "broken_helper.py": (
         "def twice(x:\n    pass\ndef double(x):\n    return twice(x)\n" + TOTAL,
-        "`twice` has a syntax error",
+        "broken_helper.py, line 1 has a syntax error",
     ),
     "lost_helper.py": ("from utils import *\n" + FACTOR, "No module named 'utils'"),
 }
@@ -174,7 +174,7 @@ def test_a_note_names_the_line(course, student, note):
 @pytest.mark.parametrize("name", EXPLAINED)
 def test_feedback_says_what_was_found(course, name):
     student = name.split(".")[0]
-    assert EXPLAINED[name][1] in problem(course, student, "double")["cases"][0]["detail"]["message"]
+    assert EXPLAINED[name][1] in problem(course, student, "double")["cause"]["message"]
     assert (grades(course)[student]["double"], grades(course)[student]["total"]) == ("0", "3")
 
 

@@ -1,6 +1,7 @@
 """`grader PATH`."""
 
 import contextlib
+import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -37,7 +38,8 @@ def command(path: Path, config: Path, out: Path, **options: Any) -> None:
     for message in outcome.messages:
         _tell(message)
     if waiting := sum(result.status == "partial" for result in results):
-        say(f"\nTotals are not final for {plural(waiting, 'student')}: put the missing marks in marks.csv.")
+        marking = _command_to_mark(config, out)
+        say(f"\nTotals are not final for {plural(waiting, 'student')}. Mark the rest with: {marking}")
     unchanged = f", {outcome.unchanged:,} unchanged" if outcome.unchanged else ""
     seconds = time.perf_counter() - started
     say(f"Graded {plural(outcome.graded, 'submission')}{unchanged}, in {seconds:.1f} s.", bold=True)
@@ -45,6 +47,14 @@ def command(path: Path, config: Path, out: Path, **options: Any) -> None:
     if faults := [result for result in results if result.status == "fault"]:
         cause = next(flag.message for flag in faults[0].flags if flag.kind == "fault")
         raise GraderError(f"{plural(len(faults), 'student')} got no total through a fault of ours: {cause}")
+
+
+def _command_to_mark(config: Path, out: Path) -> str:
+    words = ["grader", "mark"]
+    for option, given, default in (("--config", config, "config.yaml"), ("--out", out, "results")):
+        if given != Path(default):
+            words += [option, str(given)]
+    return shlex.join(words)
 
 
 def _tell(message: str) -> None:

@@ -43,6 +43,7 @@ def _problem(problem: ScoredProblem, reveal: Reveal) -> ScoredProblem:
         code=problem.code,
         follows=problem.follows,
         cases=[_case(case) for case in problem.cases] if with_feedback else [],
+        cause=problem.cause if with_feedback else None,
         solution=problem.solution if reveal == "solutions" else None,
         spec_hash=problem.spec_hash,
         submission_hash=problem.submission_hash,

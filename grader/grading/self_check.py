@@ -9,7 +9,7 @@ from grader.assignment.loading import select
 from grader.errors import UsageError
 from grader.gradebook.student_view import student_view
 from grader.grading.examiner import Examiner, Findings
-from grader.records import CaseResult, ProblemResult, Result, scored
+from grader.records import NOT_FAILURES, CaseResult, ProblemResult, Result, scored
 from grader.sandbox.host import Sandbox
 from grader.submissions.files import read_files
 from grader.submissions.submission import Refused
@@ -60,4 +60,5 @@ def visible_part(found: ProblemResult) -> ProblemResult:
     if all_hidden and found.status == "missing":  # which gives no hidden case away
         cases = [CaseResult("the answer", "missing", summary=found.cases[0].summary)]
     status = next((case.status for case in cases if case.status != "passed"), "passed")
-    return replace(found, cases=cases, status=status, earned=None, share=None, flags=[])
+    cause = found.cause if any(case.status not in NOT_FAILURES for case in cases) else None
+    return replace(found, cases=cases, status=status, cause=cause, earned=None, share=None, flags=[])

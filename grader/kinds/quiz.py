@@ -173,7 +173,7 @@ class Key(base.Key, kw_only=True):
         """Add the question to the first failure, since the student may no longer have their sheet."""
         case = next(case for case in result.cases if case.status != "passed")
         question, detail = self.asked(student).as_detail(), case.detail or Detail()
-        message = f"{detail.message}\n\n{question.message}".strip()
+        message = f"{detail.message or case.summary}\n\n{question.message}".strip()
         case.detail = replace(detail, message=message, call=question.call)
 
     def _judge(self, work: Work, solution: Solution | None) -> ProblemResult:

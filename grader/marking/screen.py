@@ -110,10 +110,10 @@ class Screen:
             return flags
         return [Flag(flag.kind, anonymity.with_numbers(flag.message, self.room.numbers)) for flag in flags]
 
-    def feedback(self) -> pages.Feedback:
+    def feedback(self) -> pages.Card:
         """What the grader made of the answer, whatever staff have decided since."""
         answer = self.room.answer(self.place)
-        return pages.arrange(structs.replace(answer, override=None, score=answer.earned))
+        return pages.card_of(structs.replace(answer, override=None, score=answer.earned), {})
 
     def files(self) -> list[saved_work.File]:
         """The whole submission, or the cells around the answer."""

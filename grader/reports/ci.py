@@ -7,7 +7,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from grader.records import ProblemResult, Result, failures, passes
-from grader.reports.terminal import check_summary, failure_text
+from grader.reports import wording
+from grader.reports.terminal import case_title, check_summary, failure_text, headline
 from grader.text import printable, shorten, write_atomically
 
 _MOST_ANNOTATIONS = 10
@@ -26,8 +27,8 @@ def report(result: Result, title: str, checked: Path, junit: Path | None) -> Non
             file.write(_summary(result, title))
 
 
-def _text(problem: ProblemResult) -> str:
-    return shorten(f"{failures(problem)[0].name}\n{failure_text(problem)}", _MOST_TEXT)
+def _text(problem: ProblemResult, with_cause: bool = True) -> str:
+    return shorten(f"{case_title(failures(problem)[0])}\n{failure_text(problem, with_cause)}", _MOST_TEXT)
 
 
 def _junit(result: Result, title: str) -> bytes:
@@ -72,16 +73,28 @@ def _escaped(text: str, also: str = "") -> str:
 
 def _summary(result: Result, title: str) -> str:
     """All text is inside HTML blocks, escaped, where Markdown does not apply."""
+    causes, _ = wording.shared_causes(result)
+    above = {problem.id for cause in causes for problem in cause.problems}
     rows, details = [], []
     for problem in result.problems:
-        failed, passed = failures(problem), passes(problem)
-        verdict = (
-            f"✗ {failed[0].summary}" if failed else "✓ passes" if passed else "marked in the official run"
-        )
-        rows.append(f"<tr><td>{problem.id}</td><td>{html.escape(' '.join(verdict.split()))}</td></tr>")
-        details += [f"<h3>{problem.id}</h3>", f"<pre>{html.escape(_text(problem))}</pre>"] if failed else []
-    heading = f"<h2>{html.escape(' '.join(title.split()))}</h2>"
-    return (
-        "\n\n".join([heading, check_summary(result), f"<table>{''.join(rows)}</table>", *details[:100]])
-        + "\n"
-    )
+        if failures(problem):
+            verdict = f"✗ {headline(problem)}"
+        else:
+            verdict = "✓ passes" if passes(problem) else "marked in the official run"
+        rows.append(f"<tr><td>{problem.id}</td><td>{_in_one_line(verdict)}</td></tr>")
+        is_all_said = problem.id in above and problem.status in ("missing", "unreadable")
+        if failures(problem) and not is_all_said:
+            text = _text(problem, with_cause=problem.id not in above)
+            details += [f"<h3>{problem.id}</h3>", f"<pre>{html.escape(text)}</pre>"]
+    parts = [
+        f"<h2>{_in_one_line(title)}</h2>",
+        check_summary(result),
+        *(f"<p>{_in_one_line(cause.message)}</p>" for cause in causes),
+        f"<table>{''.join(rows)}</table>",
+        *details[:100],
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _in_one_line(text: str) -> str:
+    return html.escape(" ".join(text.split()))

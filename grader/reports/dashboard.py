@@ -7,13 +7,14 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from grader.records import CaseResult, Result, ScoredProblem
-from grader.reports import pages
+from grader.records import CaseResult, Result, ScoredProblem, failures
+from grader.reports import attention, wording
 from grader.reports.html import render
 from grader.reports.similarity import similar_pairs
-from grader.text import file_name, number
+from grader.text import file_name
 
 BANDS = 10
+MOST_TO_RETEACH = 5
 MOST_PAIRS = 100  # shown with their code; the rest are only named
 
 
@@ -36,9 +37,9 @@ class Rate(Struct):
 class Mistake(Struct):
     """Students who went wrong in one way. With no hint, all that is known is that their outputs agree."""
 
-    problem: str
     hint: str
     people: list[Person]
+    lost: float  # points, by all of them together
     sample: Answer
     case: CaseResult
 
@@ -48,18 +49,25 @@ class Problem(Struct):
     points: float
     rate: Rate
     mean: float | None
+    lost: float  # points, by the whole class
     cases: list[Rate]
-    outcomes: list[tuple[str, int]]  # why the others lost marks, or have none
+    outcomes: list[tuple[str, int]]  # how marks were lost, and by how many students
     known: list[Mistake]
     unrecognised: list[Mistake]
     written: list[Answer]  # answers for staff to mark
+    waiting: int  # students who handed something in, and have no mark
+    followed: list[Answer]  # whose mark came from follow-through
+
+    def costliest(self) -> list[Mistake]:
+        """One student's answer with no hint says too little to teach from."""
+        return _costliest(self.known + [each for each in self.unrecognised if len(each.people) > 1])[:3]
 
 
 class Row(Struct):
     person: Person
     total: str
     status: str
-    marks: list[tuple[str, str]]  # the tone and text of each problem's cell
+    marks: list[tuple[str, str]]  # the class and text of each problem's cell
     flags: str
     section: str  # with the group, if there is one
 
@@ -71,20 +79,23 @@ def index_page(results: list[Result], title: str, starter: str = "") -> str:
     for result in results:
         for problem in result.problems:
             answers[problem.id].append((people[result.student], problem))
-    problems = [_problem(given) for given in answers.values()]
-    mistakes = [mistake for problem in problems for mistake in problem.known + problem.unrecognised]
-    totals = [result.total for result in results if result.total is not None]
+    waiting = Counter(p.id for r in results if r.status != "absent" for p in r.problems if p.score is None)
+    problems = [_problem(given, waiting[id]) for id, given in answers.items()]
+    marked = {problem.id for problem in problems if problem.rate.marked}
+    counted = {result.student for result in results if _is_comparable(result, marked)}
+    totals = [result.total or 0 for result in results if result.student in counted]
     possible = max((result.possible for result in results), default=0)
     return render(
         "index.html",
         title=title,
         people=people,
-        statuses=Counter(result.status for result in results),
+        unfinished=sum(result.status == "partial" for result in results),
+        uncounted=Counter(result.status for result in results if result.student not in counted),
         possible=possible,
         median=statistics.median(totals) if totals else None,
         mean=statistics.fmean(totals) if totals else None,
         bands=_bands(totals, possible),
-        reteach=_commonest([m for m in mistakes if m.hint or len(m.people) > 1])[:5],
+        reteach=sorted((p for p in problems if p.lost > 0), key=lambda p: -p.lost)[:MOST_TO_RETEACH],
         attention=_attention(results, people),
         problems=problems,
         pairs=similar_pairs(results, starter),
@@ -99,6 +110,12 @@ def _person(result: Result) -> Person:
     return Person(result.student, result.name or result.student, link)
 
 
+def _is_comparable(result: Result, marked: set[str]) -> bool:
+    """A total that lacks an automatic mark which classmates have would count that mark as a zero."""
+    lacks_one = any(p.score is None and not p.manual and p.id in marked for p in result.problems)
+    return wording.total(result) is not None and (result.total_by_staff or not lacks_one)
+
+
 def _bands(totals: list[float], possible: float) -> list[int]:
     """How many totals fall in each tenth of the points. Full marks and extra credit are in the last."""
     shares = (round(BANDS * total / possible, 6) if possible else 0 for total in totals)
@@ -106,33 +123,43 @@ def _bands(totals: list[float], possible: float) -> list[int]:
     return [counts[band] for band in range(BANDS)]
 
 
-def _problem(answers: list[Answer]) -> Problem:
+def _problem(answers: list[Answer], waiting: int) -> Problem:
     first = answers[0][1]
-    scores = [answer.score for _, answer in answers if answer.score is not None]
-    others = [answer for _, answer in answers if pages.tone(answer) != "good"]
+    marked = [answer for _, answer in answers if answer.score is not None]
+    lost = [answer for answer in marked if wording.tone(answer) == "bad"]
     outcomes = Counter(
-        pages.STATUS_WORDS[answer.status] if answer.override is None else "Marked down by staff"
-        for answer in others
+        wording.outcome(answer) if answer.override is None else "Marked down by staff" for answer in lost
     )
     known, unrecognised = _mistakes(answers)
     return Problem(
         id=first.id,
         points=first.points,
-        rate=Rate(first.title, len(answers) - len(others), len(scores)),
-        mean=statistics.fmean(scores) if scores else None,
+        rate=Rate(first.title, len(marked) - len(lost), len(marked)),
+        mean=statistics.fmean(answer.score or 0 for answer in marked) if marked else None,
+        lost=sum(map(_lost, lost)),
         cases=_case_rates(answers),
         outcomes=outcomes.most_common(),
         known=known,
         unrecognised=unrecognised,
         written=[(person, answer) for person, answer in answers if answer.manual and answer.work],
+        waiting=waiting,
+        followed=[(person, answer) for person, answer in answers if _is_followed(answer)],
     )
+
+
+def _lost(answer: ScoredProblem) -> float:
+    return 0 if answer.score is None else max(answer.points - answer.score, 0)
+
+
+def _is_followed(answer: ScoredProblem) -> bool:
+    return bool(answer.follows) and answer.override is None
 
 
 def _case_rates(answers: list[Answer]) -> list[Rate]:
     counts = Counter((case.name, case.hidden, case.status) for _, answer in answers for case in answer.cases)
     rates: dict[str, Rate] = {}
     for (name, hidden, status), count in counts.items():
-        if status not in pages.NO_VERDICT:
+        if status not in wording.NO_VERDICT:
             rate = rates.setdefault(name, Rate(name, 0, 0, hidden))
             rate.marked += count
             rate.passed += count if status == "passed" else 0
@@ -143,10 +170,10 @@ def _mistakes(answers: list[Answer]) -> tuple[list[Mistake], list[Mistake]]:
     """The known mistakes by hint, and the other wrong answers by their outputs."""
     groups: defaultdict[tuple[str, str], list[Answer]] = defaultdict(list)
     for person, answer in answers:
-        if answer.status == "passed" or answer.manual:
+        if wording.tone(answer) != "bad" or not failures(answer):
             continue
         # A hint that points to a line is about one student's file, so it names no mistake of the class.
-        hints = [] if any(case.faulty_line for case in answer.cases) else pages.hints(answer)
+        hints = [] if any(case.faulty_line for case in answer.cases) else wording.hints(answer)
         for hint in hints:
             groups[hint, ""].append((person, answer))
         if not hints and any(case.status in ("wrong", "raised") for case in answer.cases):
@@ -154,34 +181,38 @@ def _mistakes(answers: list[Answer]) -> tuple[list[Mistake], list[Mistake]]:
     mistakes = []
     for (hint, _), group in groups.items():
         sample = min(group, key=lambda member: (not member[1].work, len(member[1].work)))
-        case = next(case for case in sample[1].cases if case.status != "passed")
-        mistakes.append(Mistake(sample[1].title, hint, [person for person, _ in group], sample, case))
-    return _commonest([m for m in mistakes if m.hint]), _commonest([m for m in mistakes if not m.hint])
+        people, lost = [person for person, _ in group], sum(_lost(answer) for _, answer in group)
+        mistakes.append(Mistake(hint, people, lost, sample, failures(sample[1])[0]))
+    return _costliest([m for m in mistakes if m.hint]), _costliest([m for m in mistakes if not m.hint])
 
 
-def _commonest(mistakes: list[Mistake]) -> list[Mistake]:
-    return sorted(mistakes, key=lambda mistake: -len(mistake.people))
+def _costliest(mistakes: list[Mistake]) -> list[Mistake]:
+    return sorted(mistakes, key=lambda mistake: (-mistake.lost, -len(mistake.people)))
 
 
 def _attention(
     results: list[Result], people: dict[str, Person]
 ) -> list[tuple[int, str, dict[str, list[Person]]]]:
-    """Each kind of flag, rarest first: how many students have it, and who has each message."""
+    """Each kind of reason, rarest first: how many students have it, and who has each message."""
     kinds: defaultdict[str, dict[str, list[Person]]] = defaultdict(dict)
     for result in results:
-        for flag in dict.fromkeys(result.flags):
-            kinds[flag.kind].setdefault(flag.message, []).append(people[result.student])
+        for reason in attention.reasons(result):
+            kinds[reason.kind].setdefault(reason.message, []).append(people[result.student])
     return sorted((len(set().union(*who.values())), kind, who) for kind, who in kinds.items())
 
 
 def _row(result: Result, person: Person, problem_ids: list[str]) -> Row:
-    marks = {p.id: (pages.tone(p), number(p.score, 2)) for p in result.problems if p.score is not None}
+    marks = {problem.id: (_cell_class(problem), wording.mark(problem.score)) for problem in result.problems}
     return Row(
         person=person,
-        total="–" if result.total is None else number(result.total, 2),
+        total=wording.mark(wording.total(result)),
         status=result.status,
         section=", ".join(filter(None, [result.section, result.group])),
-        marks=[marks.get(id, ("open", "–")) for id in problem_ids],
-        # A missing mark already shows in its own cell, often for the whole class.
-        flags=", ".join(sorted({flag.kind for flag in result.flags} - {"unmarked"})),
+        marks=[marks.get(id, ("", wording.mark(None))) for id in problem_ids],
+        flags=", ".join(attention.kinds(result)),
     )
+
+
+def _cell_class(problem: ScoredProblem) -> str:
+    classes = {"bad": wording.tone(problem) == "bad", "followed": _is_followed(problem)}
+    return " ".join(name for name, applies in classes.items() if applies)

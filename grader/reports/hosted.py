@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from grader.records import ProblemResult, Result, failures, passes
-from grader.reports.terminal import check_summary, failure_text
+from grader.reports import wording
+from grader.reports.terminal import case_title, check_summary, failure_text
 
 
 def gradescope(official: Result, visible: Result, checkable: set[str]) -> dict[str, Any]:
@@ -80,5 +81,7 @@ def classroom50(result: Result, checkable: set[str], environment: Mapping[str, s
 
 def _output(problem: ProblemResult) -> str:
     if failed := failures(problem):
-        return f"{failed[0].name}{' (hidden)' * failed[0].hidden}\n{failure_text(problem)}"
-    return "Passed." if passes(problem) else "".join(case.summary for case in problem.cases[:1])
+        text = f"{case_title(failed[0])}\n{failure_text(problem)}"
+    else:
+        text = "Passed." if passes(problem) else "".join(case.summary for case in problem.cases[:1])
+    return f"{wording.follows(problem, {})}\n{text}".lstrip("\n")

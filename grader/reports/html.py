@@ -4,6 +4,7 @@ import hashlib
 import re
 from base64 import b64encode
 from functools import cache, lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,8 @@ import msgspec
 from markupsafe import Markup, escape
 
 from grader import text
-from grader.reports import drawing
+from grader.records import Line
+from grader.reports import drawing, wording
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -47,6 +49,10 @@ def environment() -> "Environment":
     environment.globals.update(asset=_asset, asset_hash=_asset_hash, once=_once)
     environment.filters.update(
         base64=_base64,
+        capital=wording.capital,
+        case_label=wording.case_label,
+        listing=_listing,
+        mark=wording.mark,
         markdown=markdown,
         number=text.number,
         plural=text.plural,
@@ -68,10 +74,10 @@ def _asset_hash(name: str) -> str:
     return "sha256-" + _base64(hashlib.sha256(_asset(name).encode()).digest())
 
 
-def _once(macro: Any, value: Any, key: Any = None) -> Markup:
-    """What many students' pages share is rendered once. `key` is all that the macro reads of `value`."""
-    known = macro.name, text.digest(msgspec.msgpack.encode(value if key is None else key))
-    piece = _pieces.get(known) or macro(value)
+def _once(macro: Any, *values: Any) -> Markup:
+    """What many students' pages share is rendered once."""
+    known = macro.name, text.digest(msgspec.msgpack.encode(values))
+    piece = _pieces.get(known) or macro(*values)
     if len(_pieces) < 2000 and len(piece) < 30_000:
         _pieces[known] = piece
     return piece
@@ -80,6 +86,16 @@ def _once(macro: Any, value: Any, key: Any = None) -> Markup:
 def _prose(message: str) -> Markup:
     """Escaped text, with what is `between backticks` set as code."""
     return Markup(re.sub("`([^`\n]+)`", r"<code>\1</code>", str(escape(message))))
+
+
+def _listing(code: list[Line]) -> Markup:
+    """Numbered lines under the name of each file or cell. A template would take several times as long."""
+    numbered = [(*line.where.rpartition(", line "), line.code) for line in code]
+    parts = []
+    for place, lines in groupby(numbered, key=lambda line: line[0]):
+        rows = "".join(f"<span><i>{escape(n)} </i>{escape(source)}\n</span>" for _, _, n, source in lines)
+        parts.append(f'<small>{escape(place)}</small><pre class="listing">{rows}</pre>')
+    return Markup("".join(parts))
 
 
 def _base64(data: bytes) -> str:

@@ -9,9 +9,11 @@ import click
 
 from grader.figures import Table
 from grader.records import CaseResult, Detail, ProblemResult, Result, ScoredProblem, checked, failures, passes
+from grader.reports import attention, wording
 from grader.text import number, plural, printable, shorten
 
 _MOST_ROWS = 40
+_STYLES = {"good": ("✓", "green"), "bad": ("✗", "red"), "open": ("·", None)}
 _CI_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[|vso)", re.MULTILINE)
 
 
@@ -25,25 +27,48 @@ def say(text: str = "", indent: int = 0, err: bool = False, **style: object) -> 
 
 
 def score_text(score: float | None, points: float) -> str:
-    return f"{'–' if score is None else number(score, 2)}/{number(points, 2)}"
+    return f"{wording.mark(score)}/{wording.mark(points)}"
 
 
-def failure_text(problem: ProblemResult) -> str:
+def case_title(case: CaseResult) -> str:
+    return f"{case.name} ({label})" if (label := wording.case_label(case)) else case.name
+
+
+def _is_unread(problem: ProblemResult) -> bool:
+    return problem.status == "unreadable" and problem.earned is None
+
+
+def headline(problem: ProblemResult) -> str:
+    """A failure in a few words. Why a file cannot be read is said once, in a note."""
+    if _is_unread(problem):
+        return "could not be read"
+    return problem.cause.kind if problem.cause else failures(problem)[0].summary
+
+
+def failure_text(problem: ProblemResult, with_cause: bool = True) -> str:
     """The first failure in full, the others in a line each, then the hints."""
-    failed = failures(problem)
-    lines = _case_lines(failed[0])
-    alike: dict[str, list[str]] = {}
-    for case in failed[1:]:
-        alike.setdefault(case.summary, []).append(case.name + " (hidden)" * case.hidden)
-    if failed[0].status != "missing":
+    failed, cause = failures(problem), problem.cause
+    first = failed[0]
+    lines = [cause.message] if cause and with_cause else []
+    if cause and first.status == "missing":
+        return "\n".join(lines)
+    lines += _detail_lines(first.detail, first.summary) if first.detail else [first.summary]
+    if first.oracle:
+        lines.append(first.oracle)
+    if (start := wording.first_line(problem)) and not (first.detail and first.detail.traceback):
+        lines.append(f"your answer starts at {start.where}: {shorten(start.code, 70)}")
+    elif problem.work and not problem.code:
+        lines.append("your answer: " + problem.work.replace("\n", "\n  "))
+    if steps := wording.steps(problem):
+        rows = [[score_text(c.earned, c.points or 0), case_title(c), c.summary] for c in steps]
+        lines += _grid(rows)
+    elif first.status != "missing":
+        alike: dict[str, list[str]] = {}
+        for case in failed[1:]:
+            alike.setdefault(case.summary, []).append(case_title(case))
         lines += [f"also {'; '.join(names)}: {summary}" for summary, names in alike.items()]
     lines += [f"hint: {hint}" for hint in dict.fromkeys(case.hint for case in failed) if hint]
     return "\n".join(lines)
-
-
-def _case_lines(case: CaseResult) -> list[str]:
-    lines = _detail_lines(case.detail, case.summary) if case.detail else [case.summary]
-    return lines + [case.oracle] * bool(case.oracle)
 
 
 def _detail_lines(detail: Detail, summary: str = "") -> list[str]:
@@ -87,72 +112,94 @@ def _grid(rows: list[list[str]], right: bool = False) -> list[str]:
     return ["  ".join(map(str.rjust if right else str.ljust, row, widths)).rstrip() for row in rows]
 
 
-def show_problem(problem: ScoredProblem, label: str) -> None:
-    failed = failures(problem)
+def show_problem(problem: ScoredProblem, cause_is_above: bool) -> None:
+    tone, cause = wording.tone(problem), wording.cause_of(problem)
+    sign, colour = _STYLES[tone]
+    failed = failures(problem) if problem.earned is not None else []
+    words = wording.verdict(problem) + (" (see above)" if cause_is_above else "")
+    heading = f"{sign} {problem.id}  {score_text(problem.score, problem.points)}   {words}"
+    say(heading, fg=colour, bold=tone == "bad")
+    lines = [wording.follows(problem, {})]
+    if problem.override is not None and problem.earned is not None:
+        lines.append(f"The automatic checks gave {wording.mark(problem.earned)}.")
     if failed:
-        say(
-            f"✗ {problem.id}  {label}   {failed[0].name}{' (hidden)' * failed[0].hidden}", fg="red", bold=True
-        )
-        say(failure_text(problem), 2)
-    elif problem.status == "passed" or passes(problem):
-        oracle = next((case.oracle for case in problem.cases if case.oracle), "")
-        say(f"✓ {problem.id}  {label}   {oracle}".rstrip(), fg="green")
+        if len(problem.cases) > 1 and failed[0].status != "missing":
+            lines.append(f"case: {case_title(failed[0])}")
+        lines.append(failure_text(problem, with_cause=not cause_is_above))
+    elif problem.score is None and not cause_is_above:
+        lines.append(cause or "".join(case.summary for case in problem.cases[:1]))
     else:
-        why = "".join(
-            case.summary
-            for case in problem.cases[:1]
-            if problem.score is None or problem.status == "unchecked"
-        )
-        say(f"· {problem.id}  {label}   {why}".rstrip())
-    if problem.rubric:
-        say(f"rubric: {problem.rubric}", 2)
-    if problem.comment:
-        say(f"staff: {problem.comment}", 2)
-    if problem.solution and problem.score != problem.points:
-        say("\n".join(["solution:", *_detail_lines(problem.solution)]), 2)
+        lines.append(_oracle(problem))
+    said = {"rubric": problem.rubric, "staff": problem.comment}
+    lines += [f"{label}: {text}" for label, text in said.items() if text]
+    if problem.solution and tone != "good":
+        lines += ["solution:", *_detail_lines(problem.solution)]
+    for line in filter(None, lines):
+        say(line, 2)
+
+
+def _oracle(problem: ProblemResult) -> str:
+    return next((case.oracle for case in problem.cases if case.oracle), "")
 
 
 def show_result(result: Result) -> None:
     status = "" if result.status == "graded" else f"  ({result.status})"
-    say(f"{result.name or result.student}  {score_text(result.total, result.possible)}{status}", bold=True)
+    total = score_text(wording.total(result), result.possible)
+    say(f"{result.name or result.student}  {total}{status}", bold=True)
     if result.files:
         say(f"graded: {', '.join(result.files)}")
-    for problem in result.problems:
-        show_problem(problem, score_text(problem.score, problem.points))
-    if result.penalty:
-        say(f"late penalty: {number(result.penalty, 2)}")
+    for sentence in wording.about_total(result):
+        say(sentence)
     if result.comment:
         say(f"staff: {result.comment}")
-    for note in result.notes:
-        say(f"note: {note}", dim=True)
     for flag in result.flags:
         say(f"{flag.kind}: {flag.message}", fg="yellow")
+    causes, notes = wording.shared_causes(result)
+    for cause in causes:
+        say(cause.message, fg="red")
+    for note in notes:
+        say(f"note: {note}", dim=True)
+    above = {problem.id for cause in causes for problem in cause.problems}
+    for problem in result.problems:
+        show_problem(problem, problem.id in above)
 
 
 def show_check(result: Result) -> None:
     """Leads with the first thing to fix, and keeps the rest to a line each."""
-    failing = [problem for problem in result.problems if failures(problem)]
-    # What was attempted and is wrong comes before what was not started.
-    first = min(failing, key=lambda problem: problem.status == "missing", default=None)
+    first = min(filter(failures, result.problems), key=_is_not_started, default=None)
+    said = failure_text(first) if first else ""
     if first:
         say("Fix this first:", bold=True)
-        show_problem(first, _visible(first))
+        say(f"✗ {first.id}  {_visible(first)}   {case_title(failures(first)[0])}", fg="red", bold=True)
+        say(said, 2)
     if first and len(result.problems) > 1:
         say()
+    causes, notes = wording.shared_causes(result)
+    above = {problem.id for cause in causes for problem in cause.problems}
     for problem in result.problems if len(result.problems) > 1 or not first else []:
+        start = f"{problem.id}  {_visible(problem)}   "
         if failures(problem):
-            say(f"✗ {problem.id}  {_visible(problem)}   {failures(problem)[0].summary}", fg="red")
+            say(f"✗ {start}{headline(problem)}", fg="red")
+        elif passes(problem):
+            say(f"✓ {start}{_oracle(problem)}".rstrip(), fg="green")
         else:
-            show_problem(problem, _visible(problem))
-    for note in result.notes:
-        say(f"note: {note}", dim=True)
+            why = "".join(case.summary for case in problem.cases[:1])
+            say(f"· {start}{'not checked: see the note' if problem.id in above else why}".rstrip())
+    for note in [*(cause.message for cause in causes), *notes]:
+        if note not in said:
+            say(f"note: {note}", dim=True)
     say()
     say(check_summary(result), bold=True)
 
 
+def _is_not_started(problem: ProblemResult) -> bool:
+    """Work with a syntax error or another name was started, though no answer was found."""
+    return problem.cause.kind == "not written yet" if problem.cause else problem.status == "missing"
+
+
 def _visible(problem: ProblemResult) -> str:
     ran = len(checked(problem))
-    return f"{passes(problem)}/{ran} cases" if ran else ""
+    return f"{passes(problem)}/{ran} cases" if ran and not _is_unread(problem) else ""
 
 
 def check_summary(result: Result) -> str:
@@ -173,12 +220,11 @@ def show_class(results: list[Result]) -> None:
     rows = [["student", "total", "problems", ""]]
     for result in results[:_MOST_ROWS]:
         marks = "".join(map(_symbol, result.problems))
-        remarks = {flag.kind for flag in result.flags} - {"unmarked"} | {result.status} - {
-            "graded",
-            "partial",
-        }
-        total = score_text(result.total, result.possible)
-        rows.append([shorten(" ".join(result.student.split()), 30), total, marks, ", ".join(sorted(remarks))])
+        remarks = attention.kinds(result)
+        if result.status not in ("graded", "partial"):
+            remarks.insert(0, result.status)
+        total = score_text(wording.total(result), result.possible)
+        rows.append([shorten(" ".join(result.student.split()), 30), total, marks, ", ".join(remarks)])
     header, *lines = _grid(rows)
     say(header, bold=True)
     say("\n".join(lines))
@@ -205,6 +251,5 @@ def show_moves(before: dict[str, dict[str, float | None]], results: list[Result]
 
 
 def _symbol(problem: ScoredProblem) -> str:
-    if problem.score is None:
-        return "·"
-    return "✓" if problem.score >= problem.points else "~" if problem.score else "✗"
+    tone = wording.tone(problem)
+    return "~" if tone == "bad" and problem.score else _STYLES[tone][0]

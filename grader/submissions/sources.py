@@ -81,6 +81,10 @@ class Broken:
     text: str
     message: str
 
+    @property
+    def explanation(self) -> str:
+        return f"{shorten(self.where)} has a syntax error, and was left out: {self.message}."
+
 
 @dataclass(eq=False)
 class Source:

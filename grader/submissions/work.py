@@ -6,6 +6,7 @@ import sys
 from pathlib import PurePosixPath
 from typing import Any
 
+from grader.records import Cause
 from grader.submissions.facts import is_placeholder
 from grader.submissions.files import OTHER_NOTEBOOKS
 from grader.submissions.sources import MAX_CODE, NotCode, Source, Statement, is_code, read_source
@@ -92,35 +93,45 @@ class Work:
                     return ".".join(parts[:length]), source
         return None
 
-    def syntax_error_in(self, name: str) -> str | None:
+    def syntax_error_in(self, name: str) -> Cause | None:
         """The syntax error that kept `name` from being defined, if there is one."""
         for source in self.sources:
             for broken in source.broken:
                 if _defines(broken.text, name):
-                    return f"`{name}` has a syntax error at {broken.where}: {broken.message}."
+                    return Cause("syntax error", broken.explanation)
         return None
 
-    def why_missing(self, name: str) -> str:
+    def why_missing(self, name: str) -> Cause:
         """What was found in place of `name`."""
         if error := self.syntax_error_in(name):
             return error
         for source in self.sources:
             for statement in source.statements:
                 if name in statement.facts.binds and is_placeholder(statement.node):
-                    return f"`{name}` at {statement.where} is still the starter's placeholder."
+                    message = f"`{name}` at {statement.where} is still the starter's placeholder."
+                    return Cause("not written yet", message)
                 if name not in statement.facts.binds and _defines(statement.text, name, "def"):
-                    return f"`{name}` is indented inside the code at {statement.where}. Move it to top level."
+                    message = f"`{name}` is indented inside the code at {statement.where}."
+                    return Cause("in the wrong place", f"{message} Move it to top level.")
             for place, text in source.markdown:
                 if _defines(text, name):
-                    return f"`{name}` is in a Markdown cell ({place}), which is not run. Make it a code cell."
+                    message = f"`{name}` is in a Markdown cell ({place}), which is not run."
+                    return Cause("in the wrong place", f"{message} Make it a code cell.")
         others = {n: s for source in self.sources for s in source.statements for n in s.facts.binds}
         if guess := closest(name, others.keys() - {name, *self.ids}):
-            return f"`{name}` is not defined, but `{guess}` is, at {others[guess].where}. Rename it."
+            message = f"`{name}` is not defined, but `{guess}` is, at {others[guess].where}. Rename it."
+            return Cause("has another name", message)
+        # The error may be in the very words that would define it, as in `deff double(x):`.
+        for broken in (broken for source in self.sources for broken in source.broken):
+            if name in re.findall(r"\w+", broken.text):
+                return Cause("syntax error", broken.explanation)
         if not self.sources:
-            return " ".join(self.unreadable) or "No .py or .ipynb file was handed in."
+            message = " ".join(self.unreadable) or "No .py or .ipynb file was handed in."
+            return Cause("no code was found", message)
         if not any(source.statements or source.broken for source in self.sources):
-            return f"{shorten(self.sources[0].name)} holds no code."
-        return f"`{name}` is not defined in {shorten(', '.join(source.name for source in self.sources))}."
+            return Cause("no code was found", f"{shorten(self.sources[0].name)} holds no code.")
+        files = shorten(", ".join(source.name for source in self.sources))
+        return Cause("not written yet", f"`{name}` is not defined in {files}.")
 
 
 def _may_bind(statement: Statement, name: str) -> bool:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable
 
 from grader.kinds.code.evidence import Evidence, Sight, Trace
-from grader.records import CaseResult, Flag, Line
+from grader.records import CaseResult, Cause, Flag, Line
 from grader.sandbox.protocol import Outcome
 from grader.submissions.sources import Source, Statement
 from grader.submissions.work import Work
@@ -21,24 +21,37 @@ def exception(outcome: Outcome) -> str:
     return shorten(": ".join(filter(None, [*outcome.error[:1], outcome.message])), 600)
 
 
-def explain(case: CaseResult, work: Work, evidence: Evidence, trial: int) -> None:
-    """Add what is particular to this student to the case's detail."""
+def cause_of(work: Work, evidence: Evidence, trial: int) -> Cause | None:
+    """What lies behind a problem's first failure, if it is more than a mistake in the answer."""
+    sight, outcome, trace = evidence.sight, evidence.outcomes[trial], evidence.traces[trial]
+    case = sight.key.cases[sight.key.trials[trial].case]
+    if not trace.is_ordinary:  # what its statements raised may tell of the other data
+        return None
+    # Once a process has seen a hidden input, a name of its own choosing may give that away.
+    told = Outcome(name=outcome.name if outcome.name in case.names else "") if case.hidden else outcome
+    if outcome.status == "missing":
+        return why_missing(work, sight, trace, told, case.names)
+    if cause := _cause(work, sight, trace, told, case.names):
+        return cause
+    if "ImportError" in told.error and (lines := trace.lines(told)):
+        place = f"{lines[-1].where} (`{shorten(lines[-1].code, 50)}`)"
+        return Cause("an import failed", f"{place} asks for something that cannot be imported.")
+    return None
+
+
+def explain(case: CaseResult, work: Work, evidence: Evidence, trial: int, known: Cause | None = None) -> None:
+    """Add what is particular to this student to the case. `known` is said once for the whole problem."""
     assert case.detail is not None
-    sight, outcome, trace, detail = (
-        evidence.sight,
-        evidence.outcomes[trial],
-        evidence.traces[trial],
-        case.detail,
-    )
-    key = sight.key
+    sight, outcome, trace = evidence.sight, evidence.outcomes[trial], evidence.traces[trial]
+    key, detail = sight.key, case.detail
     names = key.cases[key.trials[trial].case].names
     detail.printed, detail.traceback = shorten(outcome.printed, 1000), trace.lines(outcome)
     if outcome.status == "missing":
-        detail.message, detail.call = why_missing(work, sight, trace, outcome, names), ""
-        if trace.is_ordinary and not key.checkable():  # then no visible case can say why
-            case.summary = why_missing(work, sight, trace, Outcome(), names[:1])
+        detail.message, detail.call = why_missing(work, sight, trace, outcome, names).message, ""
+        case.summary = known.kind if known else case.summary
     elif cause := _cause(work, sight, trace, outcome, names):
-        detail.message = f"{detail.message or case.summary}\n{cause}"
+        if cause != known:
+            detail.message = f"{detail.message or case.summary}\nFirst cause: {cause.message}"
     elif outcome.value == _NONE and outcome.printed:
         detail.message = "got None: the function printed its answer. Use `return` instead of `print`."
         case.hint = (
@@ -46,12 +59,12 @@ def explain(case: CaseResult, work: Work, evidence: Evidence, trial: int) -> Non
         )
 
 
-def why_missing(work: Work, sight: Sight, trace: Trace, outcome: Outcome, names: list[str]) -> str:
+def why_missing(work: Work, sight: Sight, trace: Trace, outcome: Outcome, names: list[str]) -> Cause:
     name = outcome.name if outcome.name in names else "".join(names[:1])
     if cause := _cause(work, sight, trace, Outcome(), [name]):
         return cause
     if name in sight.source.defined and not sight.source.flow.makers([name], sight.at):
-        return f"`{name}` is defined only below its check."
+        return Cause("in the wrong place", f"`{name}` is defined only below its check.")
     return work.why_missing(name)
 
 
@@ -73,7 +86,7 @@ def failures_behind(
     return [(each, failure) for each, failure in failed if each in makers or unfound & each.facts.binds]
 
 
-def _cause(work: Work, sight: Sight, trace: Trace, outcome: Outcome, names: list[str]) -> str:
+def _cause(work: Work, sight: Sight, trace: Trace, outcome: Outcome, names: list[str]) -> Cause | None:
     """The first thing that went wrong among the statements that make `names`."""
     if any(source.broken for source in work.sources):
         makers = sight.source.makers([*names, outcome.name], sight.at)
@@ -84,8 +97,11 @@ def _cause(work: Work, sight: Sight, trace: Trace, outcome: Outcome, names: list
             if error := work.syntax_error_in(name):
                 return error
     for statement, failure in failures_behind(sight, trace, outcome, names):
-        return f"First cause: {failure_text(statement, failure)}"
-    return ""
+        text = failure_text(statement, failure)
+        if failure.status == "crash":
+            return Cause("an earlier line crashed Python", text)
+        return Cause("an import failed" if "ImportError" in failure.error else "an earlier line failed", text)
+    return None
 
 
 def failure_text(statement: Statement, outcome: Outcome) -> str:
@@ -105,14 +121,13 @@ def notes(work: Work, traces: Iterable[Trace]) -> list[str]:
     for trace in {id(trace): trace for trace in traces if trace.is_ordinary}.values():
         outcomes |= trace.statements
         skipped |= dict.fromkeys(trace.skipped)
-    found = [
-        f"{shorten(broken.where)} has a syntax error, and was left out: {broken.message}."
-        for source in work.sources
-        for broken in source.broken
-    ]
-    found += [
-        failure_text(each, outcome) for each, outcome in outcomes.items() if outcome.status != "returned"
-    ]
+    found = [broken.explanation for source in work.sources for broken in source.broken]
+    unmade: set[str] = set()  # a line that fails for want of one of these adds nothing to the first note
+    for statement, outcome in outcomes.items():
+        if outcome.status != "returned":
+            if not ("NameError" in outcome.error and outcome.name in unmade):
+                found.append(failure_text(statement, outcome))
+            unmade |= statement.facts.binds
     if len(found) > _MOST_NOTES:
         found[_MOST_NOTES:] = [f"{len(found) - _MOST_NOTES} more statements failed."]
     for slow in [statement for statement in skipped if statement not in outcomes][:1]:

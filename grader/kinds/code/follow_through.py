@@ -166,6 +166,7 @@ def _credited(retry: _Retry, again: ProblemResult) -> ProblemResult:
     result = retry.own.evidence.sight.key.result(None, cases)
     return replace(
         again,
+        cause=own.cause if failures(result) else None,
         code=own.code,
         status=result.status,
         cases=cases,

@@ -36,7 +36,8 @@ def judge(work: Work, evidence: Evidence) -> Judged:
         evidence.presence and evidence.presence[0].status == "missing"
     ):  # all that a kit can say of a hidden answer
         why = explaining.why_missing(work, sight, evidence.presence[1], evidence.presence[0], key.names)
-        return Judged(key.result(0, [CaseResult("the answer", "missing", summary=why)]), 0, evidence)
+        cases = [CaseResult("the answer", "missing", summary=why.kind)]
+        return Judged(key.result(0, cases, cause=why), 0, evidence)
     by_trace = {id(trace): trace for trace in evidence.traces}
     called = {number: form.calls_at_top_level(sight, trace) for number, trace in by_trace.items()}
     verdicts, signature = verdicts_on(
@@ -65,6 +66,8 @@ def judge(work: Work, evidence: Evidence) -> Judged:
 
 def _scored(work: Work, evidence: Evidence, verdicts: list[Verdict], signature: str) -> Judged:
     key = evidence.sight.key
+    failed = [verdict for verdict in verdicts if verdict.status not in NOT_FAILURES]
+    cause = explaining.cause_of(work, evidence, failed[0].trial) if failed else None
     cases = []
     for case, verdict in zip(key.cases, verdicts, strict=True):
         result = CaseResult(
@@ -75,21 +78,22 @@ def _scored(work: Work, evidence: Evidence, verdicts: list[Verdict], signature: 
             other_data = f"# with other data in {', '.join(case.data)}" if case.data else ""
             call = "\n".join(filter(None, [other_data, typed, key.trials[verdict.trial].given, case.call]))
             result.detail = Detail(verdict.message, call, figures=verdict.figures)
-            explaining.explain(result, work, evidence, verdict.trial)
+            explaining.explain(result, work, evidence, verdict.trial, cause)
         cases.append(result)
     weights = [case.weight for case in key.cases]
     weights = weights if any(weights) else [1] * len(weights)
-    if any(verdict.partial for verdict in verdicts) and not key.all_or_nothing:
-        for result, verdict, weight in zip(cases, verdicts, weights, strict=True):
+    are_unequal = any(verdict.partial for verdict in verdicts) or len(set(weights) - {0}) > 1
+    for result, verdict, weight in zip(cases, verdicts, weights, strict=True):
+        if not weight or (are_unequal and not key.all_or_nothing):
             result.points = round(key.points * weight / sum(weights), 4)
             result.earned = round(result.points * verdict.share, 4)
-    failed = [verdict for verdict in verdicts if verdict.status not in NOT_FAILURES]
     faults = [verdict for verdict in failed if verdict.status == "fault"]
     share = _share(key, weights, [verdict.share for verdict in verdicts])
     text, code, defined_at = explaining.code_of(evidence.sight)
     problem = key.result(
         None if faults else share,
         cases,
+        cause=cause,
         work=text,
         code=code,
         defined_at=defined_at,

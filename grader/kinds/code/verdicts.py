@@ -24,7 +24,7 @@ from grader.text import digest, shorten
 
 _REMEMBERED = 1000  # distinct answers for each problem
 _SUMMARIES = {
-    "missing": "not written yet",
+    "missing": "not found",
     "time": "ran out of time",
     "memory": "ran out of memory",
     "output": "printed, wrote or returned too much",

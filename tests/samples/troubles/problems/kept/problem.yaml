@@ -1,0 +1,5 @@
+kind: code
+title: In order
+order: 3
+points: 2
+call: kept

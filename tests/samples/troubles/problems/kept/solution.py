@@ -1,0 +1,2 @@
+kept = [3, 1, 2]
+kept.sort()

@@ -1,0 +1,11 @@
+def double(x):
+    return x * x
+
+
+def quadruple(x):
+    return double(double(x))
+
+
+kept = [3, 1, 2]
+kept.sort()
+pick = "b"

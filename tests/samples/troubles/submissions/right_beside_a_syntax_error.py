@@ -1,0 +1,14 @@
+print('unfinished' +)
+
+
+def double(x):
+    return x * 2
+
+
+def quadruple(x):
+    return double(double(x))
+
+
+kept = [3, 1, 2]
+kept.sort()
+pick = "b"

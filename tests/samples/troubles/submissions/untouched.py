@@ -1,0 +1,9 @@
+def double(x):
+    ...
+
+
+def quadruple(x):
+    ...
+
+
+kept = ...
