@@ -156,7 +156,7 @@ def show_result(result: Result) -> None:
         say(f"{flag.kind}: {flag.message}", fg="yellow")
     causes, notes = wording.shared_causes(result)
     for cause in causes:
-        say(cause.message, fg="red")
+        say(f"{cause.message}\n{cause.meaning}".rstrip(), fg="red")
     for note in notes:
         say(f"note: {note}", dim=True)
     above = {problem.id for cause in causes for problem in cause.problems}

@@ -5,7 +5,16 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.records import CaseResult, Line, ProblemResult, Result, ScoredProblem, checked, failures
+from grader.records import (
+    CaseResult,
+    CauseKind,
+    Line,
+    ProblemResult,
+    Result,
+    ScoredProblem,
+    checked,
+    failures,
+)
 from grader.text import number
 
 Tone = Literal["good", "bad", "open"]
@@ -25,6 +34,12 @@ STATUS_WORDS = {
     "fault": "Grader's fault, no mark",
 }
 NO_VERDICT = ("unchecked", "ungraded", "fault")
+_WHAT_IT_MEANS: dict[CauseKind, str] = {
+    "syntax error": "Python cannot read the code there, so that part was not run.",
+    "an import failed": "Check the name that is imported. If it is a file of your own, hand that in too.",
+    "an earlier line failed": "Code that needs this line cannot work until it does.",
+    "an earlier line crashed Python": "Code that needs this line cannot work until it does.",
+}
 
 
 class SharedCause(Struct):
@@ -32,6 +47,12 @@ class SharedCause(Struct):
 
     message: str
     problems: list[ScoredProblem]
+
+    @property
+    def meaning(self) -> str:
+        """For a student who has not met this error before."""
+        cause = self.problems[0].cause
+        return _WHAT_IT_MEANS.get(cause.kind, "") if cause else ""
 
 
 def capital(text: str) -> str:
