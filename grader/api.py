@@ -63,7 +63,9 @@ class Check:
     def __repr__(self) -> str:
         with contextlib.redirect_stdout(io.StringIO()) as text:
             terminal.show_check(self.result)
-        return text.getvalue().strip()
+        # A script's piped output on Windows has no ticks in its code page, and printing one would raise.
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        return text.getvalue().strip().encode(encoding, "replace").decode(encoding)
 
     def _repr_html_(self) -> str:
         notes = [*self.result.notes, terminal.check_summary(self.result)]

@@ -143,7 +143,6 @@ class Sandbox:
             exit_status(0)
             self._spawned.discard(process)
             child.close()
-            theirs.close()
             if self.isolation == "user+seccomp" and not self.closed:
                 scratch.remove_strays(folder)
             scratch.remove(folder)

@@ -9,7 +9,6 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -51,25 +50,31 @@ def start_python(root: Path, settings: dict[str, Any], **streams: Any) -> subpro
 
 
 def spawn_child(root: Path, settings: dict[str, Any], theirs: socket.socket) -> subprocess.Popen[bytes]:
-    """Pipes work everywhere, but cannot be waited on everywhere. Two threads join them to a socket."""
+    """Pipes work everywhere, but cannot be waited on everywhere. Two threads join them to a socket.
+
+    They close it themselves, since closing a socket that another thread is waiting on is undefined.
+    """
     process = start_python(root, settings, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     to_child: Any = process.stdin
     from_child: Any = process.stdout
 
-    def pump(read: Callable[[int], bytes], write: Callable[[bytes], Any]) -> None:
-        with contextlib.suppress(OSError, ValueError):
-            while chunk := read(1 << 20):
-                write(chunk)
-        if read == from_child.read1:
-            with contextlib.suppress(OSError):
-                theirs.shutdown(socket.SHUT_WR)
+    def pass_on_requests() -> None:
+        with contextlib.suppress(OSError), to_child:
+            while chunk := theirs.recv(1 << 20):
+                to_child.write(chunk)
+                to_child.flush()
 
-    def send(chunk: bytes) -> None:
-        to_child.write(chunk)
-        to_child.flush()
+    def pass_on_replies() -> None:
+        with contextlib.suppress(OSError), from_child:
+            while chunk := from_child.read1(1 << 20):
+                theirs.sendall(chunk)
+            theirs.shutdown(socket.SHUT_WR)
+        requests.join()
+        theirs.close()
 
-    for ends in ((theirs.recv, send), (from_child.read1, theirs.sendall)):
-        threading.Thread(target=pump, args=ends, daemon=True).start()
+    requests = threading.Thread(target=pass_on_requests, daemon=True)
+    requests.start()
+    threading.Thread(target=pass_on_replies, daemon=True).start()
     return process
 
 
