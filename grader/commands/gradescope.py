@@ -18,6 +18,7 @@ from grader.grading.class_results import scheme_of
 from grader.grading.examiner import Examiner, Findings
 from grader.grading.finder import Finder, explained, received
 from grader.grading.self_check import as_result, visible_part
+from grader.grading.within_budget import grade_within, unreached
 from grader.kinds import code
 from grader.lms.roster import course_roster
 from grader.release.gradescope import autograder_zip
@@ -87,28 +88,34 @@ def _report(assignment: Assignment, submission: Submission, sandbox: Sandbox, is
     key_cache = KeyCache(assignment)
     # Students see this at once and may upload again, so it must not hold a value that they could type in.
     keys = [key.keeping_values_back() for key in key_cache.keys(sandbox)]
-    seconds = _BUDGET - (time.monotonic() - _STARTED)
     examiner = Examiner.of(assignment, keys)
-    grade_one = partial(examiner.grade, sandbox=sandbox, isolation=isolation, seconds=seconds)
+    grade_one = partial(grade_within, examiner, _seconds_left, sandbox=sandbox, isolation=isolation)
     record = Finder(key_cache, grade_one).completed(record, files, list(assignment.specs))
-    if (seconds := _BUDGET - (time.monotonic() - _STARTED)) > 0:
-        problems = [finding.problem for finding in record.findings.values()]
+    problems = [finding.problem for finding in record.findings.values()]
+    # Hints run the code again, which is no use to a submission that has already run out of time.
+    if not unreached(problems) and (seconds := _seconds_left() / 2) > 0:
         record = explained(
             record, examiner.explain(record.student, files, problems, sandbox, seconds=seconds)
         )
     result = result_of(record, Decided(), scheme_of(assignment))
     if faults := [flag.message for flag in result.flags if flag.kind in _OUR_FAULTS]:
         raise GraderError(" ".join(faults))
-    # Code is not run again for what students see at once. A typed answer is read again, without its key.
+    # What students see at once must not depend on the key, as a typed answer's mark and follow-through do.
     checks = {id: visible_part(finding.problem) for id, finding in record.findings.items()}
-    if typed := [key.id for key in keys if not isinstance(key, code.Key)]:
+    if recheck := [key.id for key in keys if not isinstance(key, code.Key) or checks[key.id].follows]:
         kit = Examiner.of(assignment, [key.for_students() for key in keys])
-        reread = kit.grade(record.student, files, typed, sandbox)
-        checks |= {problem.id: problem for problem in reread.problems}
+        rechecked = grade_within(kit, _seconds_left, record.student, files, recheck, sandbox, isolation)
+        checks |= {problem.id: problem for problem in rechecked.problems}
+    later = [key for key in keys if isinstance(key, code.Key)][1:]
+    may_follow = {key.id for key in later if key.uses_earlier and checks[key.id].status != "passed"}
     visible = as_result(record.student, Findings(list(checks.values())))
     official = student_view(result, assignment.config.reveal)
     official.notes = [*official.notes, *(flag.message for flag in result.flags if flag.kind == "ambiguous")]
-    return hosted.gradescope(official, visible, {key.id for key in keys if key.checkable()})
+    return hosted.gradescope(official, visible, {key.id for key in keys if key.checkable()} - may_follow)
+
+
+def _seconds_left() -> float:
+    return _BUDGET - (time.monotonic() - _STARTED)
 
 
 def _student(assignment: Assignment, metadata: dict) -> str:

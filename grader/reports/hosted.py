@@ -19,11 +19,13 @@ def gradescope(official: Result, visible: Result, checkable: set[str]) -> dict[s
     for problem, check in zip(official.problems, visible.problems, strict=True):
         test: dict[str, Any] = {"name": f"{problem.title} ({problem.id})", "output": _output(problem)}
         if problem.id not in checkable or any(case.hidden for case in check.cases):
-            status = "failed" if failures(check) else "passed"
+            status = (
+                {"status": "failed"} if failures(check) else {"status": "passed"} if passes(check) else {}
+            )
             tests.append(
                 {
                     "name": f"{test['name']}: check",
-                    "status": status,
+                    **status,
                     "output": _output(check),
                     "visibility": "visible",
                 }
