@@ -37,7 +37,8 @@ class StudentsPython:
         venv.create(folder, symlinks=True)
         (self.site,) = folder.glob("lib/python*/site-packages")
         self.python = folder / "bin/python"
-        self.env = {name: value for name, value in environment().items() if name != "PYTHONPATH"}
+        unwanted = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")  # each run would compile the grader again
+        self.env = {name: value for name, value in environment().items() if name not in unwanted}
         self.env |= {"PIP_NO_INDEX": "1", "PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"}
         for path in files_of(packages):
             inside = path.relative_to(sysconfig.get_path("purelib"))

@@ -64,7 +64,16 @@ def test_from_a_new_course_to_the_official_run(tmp_path):
     run("grader", "init", "demo", cwd=tmp_path, env=staff)
     demo = tmp_path / "demo"
     assert "seed: example" not in (demo / "config.yaml").read_text()
-    run("python", "-m", "grader", "submissions/", "--only", "row_score,apply_rows", cwd=demo, env=staff)
+    run(
+        "python",
+        "-m",
+        "grader",
+        "submissions/alice.py",
+        "--only",
+        "row_score,apply_rows",
+        cwd=demo,
+        env=staff,
+    )
     assert grades(demo)["alice"]["row_score"] == "4"
 
     run("grader", "init", "--empty", "course", cwd=tmp_path, env=staff)
@@ -96,18 +105,6 @@ def test_from_a_new_course_to_the_official_run(tmp_path):
     assert script == yaml.safe_load((clone / ".gitlab-ci.yml").read_text())["check"]["script"]
     runner = fresh_python(tmp_path / "runner")
     runner |= {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md")}
-    run(
-        "python",
-        "-m",
-        "pip",
-        "install",
-        "-q",
-        "--no-deps",
-        "-I",
-        *clone.glob("tools/*.whl"),
-        cwd=clone,
-        env=runner,
-    )
     log = run("bash", "-ec", "\n".join(script), cwd=clone, env=runner, status=1)
     commands = [line.strip() for line in log.splitlines() if line.strip().startswith("::")]
     assert (
@@ -172,8 +169,11 @@ def test_check_gives_the_visible_verdicts_of_the_official_run(kit):
 def test_check_works_with_no_fork_no_resource_and_no_utf8(kit, tmp_path):
     write(tmp_path, {"hw.py": f"# é\n{RIGHT}word = 'anything'"})
     # Children are new interpreters, so theirs is the one to lose `resource` and Linux.
-    lose = "import pandas; sys.modules['resource'] = None; sys.platform = 'other'; gc.disable()"
-    hide = f"import grader.sandbox.launching as it; it._BOOT = it._BOOT.replace('gc.disable()', {lose!r})"
+    lose = (
+        "import pandas; sys.modules['resource'] = None; sys.platform = 'win32';"
+        "import grader.sandbox.child.memory; sys.platform = 'other'; import grader;"
+    )
+    hide = f"import grader.sandbox.launching as it; it._BOOT = it._BOOT.replace('import grader;', {lose!r})"
     printed = grader(
         "check", tmp_path, cwd=kit, prelude=f"{NO_FORK}\n{hide}", env={"PYTHONIOENCODING": "cp1252"}
     ).stdout

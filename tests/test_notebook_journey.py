@@ -101,6 +101,7 @@ def test_the_kit_has_the_files_that_the_notebook_uses_and_no_secret(course):
     secrets = ["SECRET", "SOLUTION", "%%problem", "86753", "s3cret", "kg > 2", "kg.sum", "piano", "Halves"]
     for name in files.keys() - {name for name in files if name.endswith(".whl")}:
         assert [secret for secret in secrets if secret.encode() in files[name].read_bytes()] == [], name
+    assert "matplotlib" in files["requirements.txt"].read_text()  # for `%matplotlib inline` alone
     assert (course / "heavy.csv").read_text() == FILES["heavy.csv"]
 
 

@@ -113,6 +113,8 @@ def _modules(name: str, content: bytes) -> Iterator[str]:
         statements = read_source(name, content).statements
     except NotCode:
         return
+    if b"%matplotlib" in content:  # without the library, the magic fails and the rest of its cell is not run
+        yield "matplotlib"
     words = set()
     for node in (node for statement in statements for node in ast.walk(statement.node)):
         match node:
