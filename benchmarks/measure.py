@@ -18,6 +18,7 @@ from pathlib import Path
 import psutil
 
 import grader
+from grader.assignment.loading import load_assignment
 
 Command = Sequence[str | Path]
 Marks = dict[str, dict[str, float]]  # by student, then by problem
@@ -54,9 +55,11 @@ def run(command: Command, folder: Path, env: dict[str, str] | None = None) -> st
     return done.stdout
 
 
-def seconds(action: Callable[[], object], before: Callable[[], object] = lambda: None) -> float:
+def seconds(
+    action: Callable[[], object], before: Callable[[], object] = lambda: None, runs: int = 3
+) -> float:
     times: list[float] = []
-    while not times or (len(times) < 3 and times[0] < SHORT):
+    while not times or (len(times) < runs and times[0] < SHORT):
         before()
         started = time.perf_counter()
         action()
@@ -76,9 +79,28 @@ def cold(course: Path, command: Command = (*GRADER, "submissions")) -> float:
 
 
 def marks(course: Path) -> Marks:
-    ids = [folder.name for folder in (course / "problems").iterdir()]
+    ids = load_assignment(course / "config.yaml").specs
     with open(course / "results" / "grades.csv", encoding="utf-8", newline="") as file:
         return {row["student"]: {id: float(row[id]) for id in ids} for row in csv.DictReader(file)}
+
+
+def peak_memory(course: Path) -> tuple[float, float]:
+    """From a run of its own, since sampling takes time. RSS counts a shared page once for each process."""
+    forget(course)
+    pss = rss = 0
+    with subprocess.Popen([*GRADER, "submissions"], cwd=course, stdout=subprocess.DEVNULL) as command:
+        top = psutil.Process(command.pid)
+        while command.poll() is None:
+            sample = []
+            for process in (top, *top.children(recursive=True)):
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    sample.append(process.memory_full_info())
+            pss = max(pss, sum(memory.pss for memory in sample))
+            rss = max(rss, sum(memory.rss for memory in sample))
+            time.sleep(0.2)
+    if command.returncode:
+        sys.exit(f"The grader exited with {command.returncode}.")
+    return pss / 1e6, rss / 1e6
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], note: str = "") -> None:

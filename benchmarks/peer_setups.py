@@ -8,13 +8,15 @@ import json
 import os
 import pickle
 import re
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from measure import CORES, Command, Marks, run, write
-from students import Student, code_cell, notebook, write_scripts
+from measure import CORES, Command, Marks, run, seconds, write
+from students import code_cell, notebook, write_scripts
 from workload import CALLS, CASES, SOLUTION, arguments, given
 
 _CASES_MODULE = """
@@ -115,14 +117,14 @@ class Bench:
 
     folder: Path
     programs: Path
-    students: list[Student]
+    students: list[Any]  # each has an id
 
     def run(self, command: Command, inside: str = "") -> str:
         env = {**os.environ, "PYTHONPATH": str(self.folder), "PYTHONDONTWRITEBYTECODE": ""}
         env["PATH"] = f"{self.programs}{os.pathsep}{env['PATH']}"  # where a kernel finds its Python
         return run([self.programs / command[0], *command[1:]], self.folder / inside, env)
 
-    def shares(self) -> dict[str, list[Student]]:
+    def shares(self) -> dict[str, list[Any]]:
         """The class, cut into one run of students for each core."""
         step = -(-len(self.students) // CORES)
         return {f"share{n}": self.students[n : n + step] for n in range(0, len(self.students), step)}
@@ -132,6 +134,12 @@ class Bench:
 class Plan:
     commands: list[Command]  # timed, as many at a time as there are cores
     marks: Callable[[list[str]], Marks]  # from the commands' outputs
+
+    def timed(self, bench: Bench) -> tuple[float, Marks]:
+        outputs: list[list[str]] = []
+        with ThreadPoolExecutor(CORES) as pool:
+            taken = seconds(lambda: outputs.append(list(pool.map(bench.run, self.commands))))
+        return taken, self.marks(outputs[-1])
 
 
 def write_cases(folder: Path) -> None:
@@ -171,36 +179,53 @@ def gradescope_utils(bench: Bench) -> Plan:
 
 
 def otter(bench: Bench) -> Plan:
-    for id in CALLS:
+    tests = {id: "".join(_OTTER_TEST.format(id=id, case=case) for case in range(CASES)) for id in CALLS}
+    write_scripts(bench.folder / "class", bench.students)
+    return with_otter(bench, tests, ".py")
+
+
+def with_otter(bench: Bench, tests: dict[str, str], suffix: str, data: Sequence[str] = ()) -> Plan:
+    """The submissions are in class/."""
+    for id, functions in tests.items():
         head = f'from otter.test_files import test_case\nOK_FORMAT = False\nname = "{id}"\n'
-        tests = "".join(_OTTER_TEST.format(id=id, case=case) for case in range(CASES))
-        write(bench.folder, {f"tests/{id}.py": head + tests})
-    write_scripts(write(bench.folder, {"grade.py": _OTTER}) / "class", bench.students)
-    bench.run(["otter", "generate"])
-    paths = [[f"class/{student.id}.py" for student in share] for share in bench.shares().values()]
+        write(bench.folder, {f"tests/{id}.py": head + functions, "grade.py": _OTTER})
+    bench.run(["otter", "generate", *data])
+    paths = [[f"class/{student.id}{suffix}" for student in share] for share in bench.shares().values()]
     return Plan([["python", "grade.py", *share] for share in paths], _printed)
 
 
 def nbgrader(bench: Bench) -> Plan:
-    """Each core has a course of its own, so that none waits for the database."""
-
-    def cell(code: str, id: str, test: bool) -> dict[str, object]:
-        role = {"grade": test, "locked": test, "solution": not test, **({"points": 1} if test else {})}
-        return code_cell(code, nbgrader={"grade_id": id, "schema_version": 3, "task": False, **role})
-
     tests = [
-        cell(f"import cases\ncases.check({id!r}, {case}, {id})", f"{id}-{case}", True)
+        nbgrader_cell(f"import cases\ncases.check({id!r}, {case}, {id})", f"{id}-{case}", is_test=True)
         for id in CALLS
         for case in range(CASES)
     ]
+    cells = [nbgrader_cell("", "work", is_test=False), *tests]
+    return with_nbgrader(bench, cells, lambda student: {"work": student.script})
+
+
+def nbgrader_cell(code: str, id: str, is_test: bool) -> dict[str, object]:
+    role = {"grade": is_test, "locked": is_test, "solution": not is_test} | ({"points": 1} if is_test else {})
+    return code_cell(code, nbgrader={"grade_id": id, "schema_version": 3, "task": False, **role})
+
+
+def with_nbgrader(
+    bench: Bench,
+    cells: list[dict[str, object]],
+    answers: Callable[[Any], dict[str, str]],
+    data: Sequence[str] = (),
+) -> Plan:
+    """`answers` gives a student's code by cell id. Each core has a course, so none waits for the database."""
     for name, share in bench.shares().items():
-        course = write(
-            bench.folder / name, {"source/hw/hw.ipynb": notebook([cell("", "work", False), *tests])}
-        )
+        course = write(bench.folder / name, {"source/hw/hw.ipynb": notebook(cells)})
+        for file in data:
+            shutil.copy(bench.folder / file, course / "source/hw")
         bench.run(["nbgrader", "generate_assignment", "hw"], name)
         released = json.loads((course / "release/hw/hw.ipynb").read_bytes())
         for student in share:
-            released["cells"][0]["source"] = student.script
+            for cell in released["cells"]:
+                id = cell["metadata"].get("nbgrader", {}).get("grade_id")
+                cell["source"] = answers(student).get(id, cell["source"])
             write(course, {f"submitted/{student.id}/hw/hw.ipynb": json.dumps(released)})
     return Plan(
         [

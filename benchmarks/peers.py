@@ -9,15 +9,14 @@ isolation. The run fails unless every tool gives every student the same mark for
 import json
 import sys
 import venv
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 import peer_setups
-from measure import CORES, LIBRARIES, Marks, cold, marks, print_table, run, seconds, workspace
+from measure import LIBRARIES, Marks, cold, marks, print_table, run, workspace
 from peer_setups import Bench, Plan
 from students import make_class, write_scripts
 from workload import confirm, write_course
@@ -37,20 +36,26 @@ PEERS = {
     "nbgrader": Peer("nbgrader", "`autograde`, a course per core", peer_setups.nbgrader),
     "otter": Peer("otter-grader", "its API, no Docker, a process per core", peer_setups.otter),
 }
+venv_option = click.option(
+    "--venv",
+    "environment",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="Keep the peers' environment here, or reuse it.",
+)
 _VERSIONS = (
     "import importlib.metadata as m, json;"
     "print(json.dumps({d.name.lower().replace('_', '-'): d.version for d in m.distributions()}))"
 )
 
 
-def install(folder: Path, packages: set[str]) -> dict[str, str]:
+def install(folder: Path, packages: set[str], libraries: Sequence[str] = LIBRARIES) -> dict[str, str]:
     """The environment's versions. It gets the packages that it lacks, and the grader's own libraries."""
     python = folder / "bin" / "python"
     if not python.exists():
         venv.create(folder, with_pip=True)
     found = json.loads(run([python, "-c", _VERSIONS], folder))
-    pins = [f"{name}=={metadata.version(name)}" for name in LIBRARIES]
-    if not packages <= found.keys() or any(found.get(name) != metadata.version(name) for name in LIBRARIES):
+    pins = [f"{name}=={metadata.version(name)}" for name in libraries]
+    if not packages <= found.keys() or any(found.get(name) != metadata.version(name) for name in libraries):
         click.echo(f"Installing {', '.join(sorted(packages))} ...", err=True)
         run([python, "-m", "pip", "install", *sorted(packages), *pins], folder)
     return dict(json.loads(run([python, "-c", _VERSIONS], folder)))
@@ -58,21 +63,12 @@ def install(folder: Path, packages: set[str]) -> dict[str, str]:
 
 def time_peer(peer: Peer, bench: Bench) -> tuple[float, Marks]:
     peer_setups.write_cases(bench.folder)
-    plan = peer.set_up(bench)
-    outputs: list[list[str]] = []
-    with ThreadPoolExecutor(CORES) as pool:
-        taken = seconds(lambda: outputs.append(list(pool.map(bench.run, plan.commands))))
-    return taken, plan.marks(outputs[-1])
+    return peer.set_up(bench).timed(bench)
 
 
 @click.command(help=__doc__)
 @click.argument("tools", nargs=-1, type=click.Choice(list(PEERS)))
-@click.option(
-    "--venv",
-    "environment",
-    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
-    help="Keep the peers' environment here, or reuse it.",
-)
+@venv_option
 @click.option("--students", "size", type=click.IntRange(1, 10_000), default=500, help="For grader and Pedal.")
 @click.option("--few", type=click.IntRange(1), default=20, help="How many of them the slower peers get.")
 def main(tools: tuple[str, ...], environment: Path | None, size: int, few: int) -> None:

@@ -7,7 +7,6 @@ Every run but the regrade is the real command, cold, with every default report.
 
 import contextlib
 import functools
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -18,7 +17,7 @@ from typing import Any
 
 import click
 import psutil
-from measure import CORES, GRADER, cold, forget, marks, print_table, run, seconds, workspace
+from measure import CORES, GRADER, cold, marks, peak_memory, print_table, run, seconds, workspace
 from students import FOR_PHOTOGRAPH, Student, make_class, write_notebooks, write_scripts
 from workload import CASES, SOLUTION, confirm, endless_ones, write_config, write_course, write_problem
 
@@ -100,27 +99,8 @@ def large(setting: Setting) -> Rows:
         f"{taken:.2f} s",
         f"{taken / 10 / setting.scripts[1]:.2f} × the time for each at {setting.size}",
     )
-    pss, rss = _peak_memory(course)
+    pss, rss = peak_memory(course)
     yield f"{work}, peak memory of all processes", f"{pss:.0f} MB PSS", f"{rss:.0f} MB as summed RSS"
-
-
-def _peak_memory(course: Path) -> tuple[float, float]:
-    """From a run of its own, since sampling takes time. RSS counts a shared page once for each process."""
-    forget(course)
-    pss = rss = 0
-    with subprocess.Popen([*GRADER, "submissions"], cwd=course, stdout=subprocess.DEVNULL) as command:
-        top = psutil.Process(command.pid)
-        while command.poll() is None:
-            sample = []
-            for process in (top, *top.children(recursive=True)):
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    sample.append(process.memory_full_info())
-            pss = max(pss, sum(memory.pss for memory in sample))
-            rss = max(rss, sum(memory.rss for memory in sample))
-            time.sleep(0.05)
-    if command.returncode:
-        sys.exit(f"The grader exited with {command.returncode}.")
-    return pss / 1e6, rss / 1e6
 
 
 def endless(setting: Setting) -> Rows:
