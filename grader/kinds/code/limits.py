@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import TypeVar
 
 from grader.config import Limits
 from grader.kinds.code.evidence import Evidence
@@ -10,6 +11,7 @@ from grader.kinds.code.spec import Problem
 CALL_SECONDS, CELL_SECONDS, MEMORY_MB = 5, 30, 1024
 REFERENCE_SECONDS, REFERENCE_MEMORY_MB = 600, 16_384  # while its needs are still unknown
 _ROOM = 10
+_Number = TypeVar("_Number", int, float)
 
 
 def stated_limits(*nearest_first: Limits) -> tuple[float | None, int | None]:
@@ -34,8 +36,8 @@ def fit_to_reference(spec: Problem, course: Limits, evidence: Evidence) -> None:
     key = evidence.sight.key
     cells = [outcome for trace in evidence.traces for outcome in trace.statements.values()]
     default = (
-        _enough(CELL_SECONDS, (each.seconds for each in cells)),
-        _enough(MEMORY_MB, (each.peak_mb for each in cells)),
+        enough(CELL_SECONDS, (each.seconds for each in cells)),
+        enough(MEMORY_MB, (each.peak_mb for each in cells)),
     )
     is_variable = any(case.is_variable for case in key.cases)
     key.cell_seconds, key.cell_memory_mb = cell_limits(spec, course, is_variable, default)
@@ -46,10 +48,10 @@ def fit_to_reference(spec: Problem, course: Limits, evidence: Evidence) -> None:
             if trial.case == position
         ]
         seconds, memory_mb = stated_limits(written.limits, spec.limits, course)
-        case.cpu_seconds = seconds or _enough(CALL_SECONDS, (each.seconds for each in calls))
-        case.memory_mb = memory_mb or _enough(MEMORY_MB, (each.peak_mb for each in calls))
+        case.cpu_seconds = seconds or enough(CALL_SECONDS, (each.seconds for each in calls))
+        case.memory_mb = memory_mb or enough(MEMORY_MB, (each.peak_mb for each in calls))
 
 
-def _enough(default: int, needs: Iterable[float]) -> int:
+def enough(default: _Number, needs: Iterable[float]) -> _Number:
     """The default, doubled as often as it takes. So a limit seldom changes when the key is built again."""
-    return default << math.ceil(math.log2(max(1, _ROOM * max(needs, default=0) / default)))
+    return default * 2 ** math.ceil(math.log2(max(1, _ROOM * max(needs, default=0) / default)))

@@ -1,7 +1,6 @@
 """Testing a code problem as software is tested: with right, wrong and mutated solutions."""
 
 import ast
-import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -14,9 +13,11 @@ from grader.kinds.code import form
 from grader.kinds.code.building import attempt, build
 from grader.kinds.code.cases import Author
 from grader.kinds.code.comparing import BrokenComparison, by_function, difference_of
+from grader.kinds.code.evidence import Evidence
 from grader.kinds.code.hints import CAVEAT
 from grader.kinds.code.judging import judge
 from grader.kinds.code.key import Key
+from grader.kinds.code.limits import enough
 from grader.kinds.code.mutants import mutants
 from grader.kinds.code.spec import Problem
 from grader.plots import reference as plots
@@ -35,13 +36,11 @@ def verify(spec: Problem, key: Key, context: Context) -> Iterator[Remark]:
     def mark(statements: list[Statement], key: Key = key) -> ProblemResult:
         return judge(*attempt(author, key, statements)).result
 
-    started = time.perf_counter()
-    reference = mark(solution.source.statements)
-    seconds = time.perf_counter() - started
+    reference = judge(*attempt(author, key))
     if key.names:
         yield Remark(True, f"students must define {', '.join(key.names)}")
     yield from _plots_in_words(key)
-    yield _full_marks("the reference", reference)
+    yield _full_marks("the reference", reference.result)
     yield from _own_comparison(key)
     with ThreadPoolExecutor(3) as pool:
         rights = [solution.source.statements, *map(solution.followed_by, spec.alternatives)]
@@ -60,8 +59,8 @@ def verify(spec: Problem, key: Key, context: Context) -> Iterator[Remark]:
         elif key.points and (copied := _copied_from_the_kit(key)):
             result = mark(solution.followed_by(copied)[len(solution.source.statements) :])
             yield _copying(result.earned == key.points, key)
-        # Mutants loop for ever now and then, so they get little time.
-        quick = replace(key.with_limits(lambda limit: min(limit, 0.2 + 3 * seconds)), hints=[])
+        seconds = _mutant_seconds(reference.evidence)
+        quick = replace(key.with_limits(lambda limit: min(limit, seconds)), hints=[])
         source = solution.source
         start = form.question_start(source, key.id, key.names, len(source.statements))
         own = [source.statements[position] for position in source.flow.makers(key.names) if position >= start]
@@ -75,6 +74,12 @@ def verify(spec: Problem, key: Key, context: Context) -> Iterator[Remark]:
     for statement, change, _ in survivors:
         where = f"{statement.place.rpartition(', ')[2]}, " if statement.cell.in_notebook else ""
         yield Remark(None, f"no case catches this change (add one, unless it is harmless): {where}{change}")
+
+
+def _mutant_seconds(reference: Evidence) -> float:
+    """Mutants loop for ever now and then, so they get little time. A round figure lets runs be shared."""
+    statements = [outcome for trace in reference.traces for outcome in trace.statements.values()]
+    return enough(0.25, (outcome.seconds for outcome in [*statements, *reference.outcomes]))
 
 
 def _copied_from_the_kit(key: Key) -> str:
