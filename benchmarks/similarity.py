@@ -13,9 +13,10 @@ import random
 import re
 import time
 from collections import Counter
+from itertools import combinations
 
 from grader.records import Result, ScoredProblem
-from grader.reports.similarity import similar_pairs
+from grader.reports.similarity import similar_groups
 
 # «a¦b» is a choice, $name is a name that each student picks, and a line "?" may hold a habit.
 PROBLEMS = {
@@ -169,8 +170,9 @@ def measure(size: int, seeds: range) -> None:
     for seed in seeds:
         results, copies = make_class(size, seed)
         start = time.process_time()
-        pairs = {pair.students for pair in similar_pairs(results, STARTER)}
+        groups = similar_groups(results, STARTER)
         seconds += time.process_time() - start
+        pairs = {pair for group in groups for pair in combinations(group.students, 2)}
         flagged += len(pairs)
         right += len(pairs & copies.keys())
         for pair, kinds in copies.items():

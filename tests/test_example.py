@@ -3,9 +3,13 @@
 import re
 import shutil
 
+import msgspec
 import pytest
 from example_solutions import HEADER, RIGHT, WRONG
 from helpers import ROOT, grader, grades, problem, result, write
+
+from grader.records import Result
+from grader.reports.dashboard import index_page
 
 CODE_PROBLEMS = ",".join(RIGHT)
 
@@ -121,3 +125,10 @@ def test_a_right_function_that_calls_a_wrong_one_keeps_its_marks(course):
 def test_only_the_copied_pair_is_listed_as_similar(course):
     page = (course / "results" / "index.html").read_text(encoding="utf-8")
     assert re.findall(r"<b>(\w+)</b> and <b>(\w+)</b>", page) == [("hana", "ivan")]
+
+
+def test_another_copy_joins_the_pair(course):
+    reports = sorted(course.glob("results/staff/*.json"))
+    results = {path.stem: msgspec.json.decode(path.read_bytes(), type=Result) for path in reports}
+    page = index_page([*results.values(), msgspec.structs.replace(results["hana"], student="zoe")], "")
+    assert "<b>hana</b>, <b>ivan</b> and <b>zoe</b>" in page and page.count("</b> and <b>") == 1

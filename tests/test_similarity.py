@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.records import Result, ScoredProblem
-from grader.reports.similarity import similar_pairs
+from grader.reports.similarity import similar_groups
 
 NATURAL = [
     "def assign(X, C):\n    return np.linalg.norm(X[:, None] - C, axis=2).argmin(axis=1)",
@@ -52,42 +52,73 @@ def student(id, work, manual=False):
     return Result(student=id, problems=[ScoredProblem(id="p", title="P", work=work, manual=manual, **marks)])
 
 
-def pairs(size, works, starter="", manual=False):
+def groups(size, works, starter="", manual=False):
     rng = random.Random(size)
     honest = [student(f"s{i}", rng.choices(NATURAL, [9, 3, 1])[0]) for i in range(size)]
-    return similar_pairs(honest + [student(id, work, manual) for id, work in works.items()], starter)
+    return similar_groups(honest + [student(id, work, manual) for id, work in works.items()], starter)
 
 
 @pytest.mark.parametrize("size", [12, 40, 300])
 @pytest.mark.parametrize("disguise", DISGUISED)
-def test_a_copy_is_the_only_pair(size, disguise):
-    found = pairs(size, {"ann": UNUSUAL, "bo": DISGUISED[disguise]})
-    assert [pair.students for pair in found] == [("ann", "bo")]
+def test_a_copy_is_the_only_group(size, disguise):
+    found = groups(size, {"ann": UNUSUAL, "bo": DISGUISED[disguise]})
+    assert [group.students for group in found] == [["ann", "bo"]]
 
 
-def test_everyone_in_a_ring_is_named():
-    found = pairs(200, DISGUISED)
-    assert {id for pair in found for id in pair.students} == set(DISGUISED)
+@pytest.mark.parametrize("size", [12, 200])
+def test_a_ring_is_one_group(size):
+    assert [group.students for group in groups(size, DISGUISED)] == [sorted(DISGUISED)]
+
+
+@pytest.mark.parametrize("size", [12, 300])
+@pytest.mark.parametrize("copies", [1, 2, 12])
+@pytest.mark.parametrize("has_own_line", [False, True])
+def test_more_copies_clear_nobody(size, copies, has_own_line):
+    works = {"ann": UNUSUAL, "bo": DISGUISED["padded"]}
+    for n in range(copies):
+        works[f"copy{n}"] = UNUSUAL + f"\n    done{'.x' * n}" * has_own_line
+    assert [group.students for group in groups(size, works)] == [sorted(works)]
+
+
+def test_a_helper_from_a_lecture_lists_nobody_and_hides_nobody():
+    helper = """def load(path):
+    with open(path) as file:
+        rows = [line.strip().split(",") for line in file if not line.startswith("#")]
+    return np.asarray([[float(cell) for cell in row] for row in rows[1:]]).reshape(-1, 2)"""
+    works = {f"l{n}": f"{helper}\n{NATURAL[n % 3]}\nX.step{n}()" for n in range(60)}
+    assert [group.students for group in groups(40, works)] == []
+    assert [group.students for group in groups(40, works | {"ann": UNUSUAL, "bo": RENAMED})] == [
+        ["ann", "bo"]
+    ]
+
+
+def test_a_team_is_not_listed_for_its_own_work():
+    team = [student(id, UNUSUAL) for id in ("ann", "bo", "cy")]
+    for member, name in zip(team, ["A", "A", "B"], strict=True):
+        member.group, member.submission_hash = name, member.student
+    others = [student(f"s{i}", NATURAL[i % 3]) for i in range(30)]
+    assert similar_groups(others + team[:2]) == []
+    assert [group.students for group in similar_groups(others + team)] == [["ann", "bo", "cy"]]
 
 
 @pytest.mark.parametrize("size", [0, 1, 2, 6, 12, 40, 300])
 def test_the_natural_ways_raise_no_flag(size):
-    assert pairs(size, {}) == []
+    assert groups(size, {}) == []
 
 
 def test_starter_code_raises_no_flag_even_if_only_two_kept_it():
-    assert pairs(100, {"ann": UNUSUAL, "bo": UNUSUAL}, starter=UNUSUAL) == []
+    assert groups(100, {"ann": UNUSUAL, "bo": UNUSUAL}, starter=UNUSUAL) == []
 
 
 def test_essays_and_quiz_answers_are_not_compared():
     rounds = "- clusters: [(3,0), (4,0)], [(1,0), (1,10)]\n  centers: (3.5, 0), (-0.5, 5/2)\n" * 9
-    assert pairs(100, {"ann": rounds, "bo": rounds}) == []
-    assert pairs(100, {"ann": UNUSUAL, "bo": UNUSUAL}, manual=True) == []
+    assert groups(100, {"ann": rounds, "bo": rounds}) == []
+    assert groups(100, {"ann": UNUSUAL, "bo": UNUSUAL}, manual=True) == []
 
 
 def test_shared_lines_are_marked_and_others_are_not():
-    (pair,) = pairs(100, {"ann": UNUSUAL, "bo": "# by Bo\n" + RENAMED})
-    ann, bo = map(dict, pair.matches[0].sides())
+    (group,) = groups(100, {"ann": UNUSUAL, "bo": "# by Bo\n" + RENAMED})
+    ann, bo = (dict(group.matches[0].lines(id)) for id in ("ann", "bo"))
     assert ann["        while table[place]:"] and bo["        while my_table[my_place]:"]
     assert not bo["# by Bo"]
 
@@ -95,5 +126,5 @@ def test_shared_lines_are_marked_and_others_are_not():
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.text("\"'\\#\n\r ([.rf1é\ud800"))
 def test_broken_code_after_a_copy_does_not_hide_it(tail):
-    (pair,) = pairs(100, {"ann": UNUSUAL, "bo": f"{UNUSUAL}\n{tail}"})
-    assert "\n".join(line for line, _ in pair.matches[0].sides()[1]) == f"{UNUSUAL}\n{tail}"
+    (group,) = groups(100, {"ann": UNUSUAL, "bo": f"{UNUSUAL}\n{tail}"})
+    assert "\n".join(line for line, _ in group.matches[0].lines("bo")) == f"{UNUSUAL}\n{tail}"

@@ -10,12 +10,13 @@ from msgspec import Struct
 from grader.records import CaseResult, Result, ScoredProblem, failures
 from grader.reports import attention, wording
 from grader.reports.html import render
-from grader.reports.similarity import similar_pairs
+from grader.reports.similarity import similar_groups
 from grader.text import file_name
 
 BANDS = 10
 MOST_TO_RETEACH = 5
-MOST_PAIRS = 100  # shown with their code; the rest are only named
+MOST_GROUPS = 100  # shown with their code; the rest are only named
+MOST_SIDES = 4  # answers of one group that are shown side by side
 
 
 class Person(Struct, frozen=True):
@@ -98,8 +99,9 @@ def index_page(results: list[Result], title: str, starter: str = "") -> str:
         reteach=sorted((p for p in problems if p.lost > 0), key=lambda p: -p.lost)[:MOST_TO_RETEACH],
         attention=_attention(results, people),
         problems=problems,
-        pairs=similar_pairs(results, starter),
-        most_pairs=MOST_PAIRS,
+        groups=similar_groups(results, starter),
+        most_groups=MOST_GROUPS,
+        most_sides=MOST_SIDES,
         has_sections=any(result.section or result.group for result in results),
         rows=[_row(result, people[result.student], list(answers)) for result in results],
     )
