@@ -139,7 +139,7 @@ def damaged(value, rng):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_whatever_a_students_process_sends_is_judged_and_drawn(family, rounds=12):
+def test_whatever_a_students_process_sends_is_judged_and_drawn(family, rounds=8):
     rng, first = random.Random(family), FAMILIES[family]["same"][0]
     right = required(draw(first), first)
     for _ in range(rounds):

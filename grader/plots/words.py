@@ -18,7 +18,7 @@ def plain(text: str) -> str:
 
 
 def words_in(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.casefold())
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text.casefold()))
 
 
 def without_keys(title: str) -> str:

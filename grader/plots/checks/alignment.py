@@ -18,7 +18,9 @@ from grader.plots.marks import Box, Direction, Floats, Move
 from grader.plots.words import plain, quoted, same_words
 
 _PERIOD = re.compile(r"\d*([YQW](-[A-Z]{3})?|M)")
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_MONTHS = dict(
+    enumerate(["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"], 1)
+)
 
 
 def alignments(found: Panel, wanted: Panel, direction: Direction) -> Iterator[tuple[Panel, Panel]]:
@@ -36,7 +38,7 @@ def alignments(found: Panel, wanted: Panel, direction: Direction) -> Iterator[tu
         yield their_values, our_values
         if theirs.named and not ours.named and not ours.slots:
             yield found, wanted
-    elif theirs.all_are(str) and (order := _by_name(theirs.labels, _names(ours))):
+    elif theirs.all_are(str) and (order := _by_any_name(theirs.labels, ours)):
         yield _moved(found, direction, _mapping(theirs.at, ours.at[order])), wanted
     elif not needed and not ours.slots:
         yield found, wanted
@@ -89,14 +91,18 @@ def _by_name(theirs: list[Label], ours: list[Label]) -> list[int]:
     return order if len(set(order)) == len(order) else []
 
 
-def _names(places: Places) -> list[Label]:
-    """Their own names, or those of months if that is what their numbers or dates can be."""
-    if not places.all_are(float):
-        return places.labels if places.all_are(str) else []
-    values = np.array(places.labels, float)
-    if places.dates:
+def _by_any_name(theirs: list[Label], ours: Places) -> list[int]:
+    """Where the reference has whole numbers or dates, "Class 3" names the 3, and so does "March"."""
+    if not ours.all_are(float):
+        return _by_name(theirs, ours.labels) if ours.all_are(str) else []
+    values = np.array(ours.labels, float)
+    if ours.dates:
         values = values.astype("datetime64[D]").astype("datetime64[M]").astype(int) % 12 + 1
-    return [_MONTHS[int(value) - 1] for value in values] if np.isin(values, range(1, 13)).all() else []
+    months = [_MONTHS.get(value, "") for value in values.tolist()]
+    if all(months) and (order := _by_name(theirs, [*months])):
+        return order
+    whole = not ours.dates and not (values % 1).any()
+    return _by_name(theirs, [f"{value:.0f}" for value in values]) if whole else []
 
 
 def _by_median(panel: Panel, direction: Direction) -> Floats:

@@ -62,7 +62,9 @@ def same_lines(found: list[Line], wanted: list[Line], scene: Scene) -> None:
         if len(bends[theirs]) == len(bends[ours]) == 2 and (guides or ours.endless):
             long_enough = theirs.endless or _covers(bends[theirs], bends[ours], reach, ours.endless)
             return long_enough and _on_one_line(bends[theirs], bends[ours], scene)
-        return not len(ours.z) and same_curve(theirs.x, theirs.y, ours.x, ours.y)
+        return not len(ours.z) and (
+            same_curve(theirs.x, theirs.y, ours.x, ours.y) or _follows(theirs, ours) or _follows(ours, theirs)
+        )
 
     def explain(theirs: Line, ours: Line) -> Difference:
         which = f"the line for {quoted(ours.name)}" if ours.name and wanted[1:] else "a line"
@@ -147,6 +149,25 @@ def same_curve(x: Floats, y: Floats, our_x: Floats, our_y: Floats, cut_anywhere:
         read = read * given.sum() / read.sum()
     error = np.abs(np.diff(fine_y, 2)).max() / 4 + 1e-6 * np.ptp(our_y)
     return bool((np.abs(read - given) <= error).all())
+
+
+def _follows(line: Line, curve: Line) -> bool:
+    """Whether `line` is the smooth `curve` at uneven places, as a fit is when it is drawn at the data."""
+    steps = np.diff(line.x)
+    if (
+        len(line.x) < 10
+        or not _is_sampled(curve.x, curve.y)
+        or (steps < 0).any()
+        or _is_sampled(line.x, line.y)
+    ):
+        return False
+    same_ends = np.abs(line.x[[0, -1]] - curve.x[[0, -1]]).max() <= 0.05 * np.ptp(curve.x)
+    if not same_ends or np.isin(line.x, curve.x).all():  # that would be a series with rows left out
+        return False
+    inside = (line.x >= curve.x[0]) & (line.x <= curve.x[-1])
+    error = np.abs(np.diff(curve.y, 2)).max() / 4 + 1e-6 * np.ptp(curve.y)
+    on_it = np.abs(np.interp(line.x, curve.x, curve.y) - line.y)[inside] <= error
+    return bool(inside.sum() >= 10 and on_it.all() and steps.max() <= np.ptp(curve.x) / 3)
 
 
 def same_areas(found: list[Area], wanted: list[Area], scene: Scene) -> None:

@@ -73,6 +73,13 @@ fitted line:
   wrong:
     plt.scatter(d.a, d.b); plt.plot(d.a, np.polyval(np.polyfit(d.a, d.c, 1), d.a)): a line
     plt.scatter(d.a, d.b): no lines
+fitted curve:
+  same:
+    - sns.regplot(d, x="c", y="b", order=2, ci=None)
+    - e = np.sort(d.c); plt.scatter(d.c, d.b); plt.plot(e, np.polyval(np.polyfit(d.c, d.b, 2), e))
+  wrong:
+    e = np.sort(d.c); plt.scatter(d.c, d.b); plt.plot(e, np.polyval(np.polyfit(d.c, d.b, 3), e)): a line
+    plt.scatter(d.c, d.b); plt.plot(d.c, np.polyval(np.polyfit(d.c, d.b, 2), d.c)): a line
 density:
   same:
     - sns.kdeplot(d.b)
@@ -165,7 +172,9 @@ bars at numbers:
     - plt.bar([2019, 2020, 2023], m)
     - sns.barplot(x=[2019, 2020, 2023], y=m.values)
     - plt.bar(["first", "second", "last"], m)
+    - plt.bar(["Year 2023", "Year 2020", "Year 2019"], m[::-1])
   wrong:
+    plt.bar(["Year 2023", "Year 2020", "Year 2019"], m): wrong length
     plt.bar([0, 1, 2], m): wrong places
     m.set_axis([2019, 2020, 2021]).plot.bar(): wrong places
 bars at dates:
