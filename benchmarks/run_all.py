@@ -77,7 +77,8 @@ def run_all(path: Path, first: str, folder: Path) -> tuple[dict[str, bytes], lis
 def make_course(course: Path, path: Path, values: dict[str, bytes], read: list[str]) -> None:
     (course / "submissions").mkdir()
     shutil.copy(path, course / "submissions" / "student.ipynb")
-    (course / "config.yaml").write_text("title: Run All\nfollow_through: false\n")
+    # A real reference does the notebook's work, and so raises the default limit. This one only loads a value.
+    (course / "config.yaml").write_text("title: Run All\nfollow_through: false\nlimits: {cpu_seconds: 300}")
     for number, (name, value) in enumerate(values.items()):
         (problem := course / "problems" / f"v{number}").mkdir(parents=True)
         (problem / f"v{number}.pickle").write_bytes(value)

@@ -63,9 +63,10 @@ def without_failed_cells(first: Judged) -> list[Sight]:
         if trace and trace.failure(each):
             failed.add(each.cell)
     answered = {name for each in kept if not is_placeholder(each.node) for name in each.facts.binds}
-    if len(kept) == at or not answered >= set(key.names) or set(kept) >= set(source.makers(key.names, at)):
+    ran = set(kept)
+    if len(kept) == at or not answered >= set(key.names) or ran >= set(source.makers(key.names, at)):
         return []
-    places = {id: sum(each in kept for each in source.statements[:n]) for id, n in source.places.items()}
+    places = {id: sum(each in ran for each in source.statements[:n]) for id, n in source.places.items()}
     return [Sight(key, replace(source, statements=kept, places=places), len(kept))]
 
 

@@ -51,7 +51,8 @@ def behind(
     for cause in causes:
         if shortcoming := _in(cause, work, evidence.sight.key.not_allowed):
             return shortcoming
-    if line := not_run_behind(evidence.sight, names, [cause for cause in causes if cause.error]):
+    errors = [cause for cause in causes if cause.error]
+    if trace.statements and (line := not_run_behind(evidence.sight, names, errors)):  # a live kernel ran them
         message = f"{evidence.sight.key.id}: the answer needs `{shorten(line, 100)}`, which we cannot run."
         summary = "Your answer needs a shell command or a feature of IPython that the grader lacks."
         return Shortcoming(Flag("machine", message), summary)

@@ -81,6 +81,7 @@ def imitate() -> None:
     sys.modules["otter"] = Harmless()  # type: ignore[assignment]
     sys.meta_path.append(no_ipython.StandIn(Harmless()))
     sys.argv[:] = [""]
+    sys.setrecursionlimit(3000)  # some versions of jedi raise it to this in a kernel
     np.random.bit_generator.randbits = calls.entropy.getrandbits  # type: ignore[attr-defined]
     data_paths.redirect()
 

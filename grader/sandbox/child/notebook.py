@@ -1,15 +1,16 @@
 """A student's notebook as it runs: its modules, and what Jupyter does around each statement."""
 
+import contextlib
 import linecache
 import os
 import pickle
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any
 
 from grader.sandbox.child import data_paths, jupyter
-from grader.sandbox.child.outcomes import Observed
+from grader.sandbox.child.outcomes import Observed, Printed
 from grader.sandbox.protocol import Execute, Outcome
 
 
@@ -19,6 +20,7 @@ class Notebook:
         self._modules: dict[str, ModuleType] = {}
         self._functions: dict[str, Any] = {}  # the last that a `def` bound to each name
         self._still_called: set[str] = set()
+        self._stdout: Any = None
 
     def namespace(self, name: str) -> dict[str, Any]:
         """That of the notebook itself, which is `__main__`, or of one of the student's modules."""
@@ -36,7 +38,8 @@ class Notebook:
         if statement.source[1]:
             _remember_source(statement.code.co_filename, *statement.source)
         with Observed() as observed:
-            value = jupyter.evaluate(statement.code, namespace)
+            with self._own_stdout():
+                value = jupyter.evaluate(statement.code, namespace)
             if statement.shows:
                 jupyter.show(value, namespace)
             if statement.function and statement.module == "__main__":
@@ -46,6 +49,15 @@ class Notebook:
         if statement.ends_cell:
             jupyter.close_figures()
         return observed.outcome
+
+    @contextlib.contextmanager
+    def _own_stdout(self) -> Iterator[None]:
+        """After `sys.stdout = buffer`, the statements that follow print there too."""
+        sys.stdout = self._stdout or sys.stdout
+        try:
+            yield
+        finally:
+            self._stdout = None if isinstance(sys.stdout, Printed) else sys.stdout
 
     def restore_functions(self, called: Iterable[str]) -> None:
         """After `kmeans = KMeans().fit(X)`, the function of that name is still the one that was meant."""
