@@ -9,26 +9,24 @@ import contextlib
 import math
 import signal
 import time
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from grader.errors import GraderError
+from grader.execution.answers import Answers
 from grader.execution.program import Program, Run
+from grader.execution.progress import Progress, Stops
 from grader.sandbox import openings, scratch
 from grader.sandbox.connection import Connection, Died, Request, Stopped
 from grader.sandbox.host import Sandbox
 from grader.sandbox.meter import Lost
-from grader.sandbox.protocol import Execute, Outcome, frame
-from grader.submissions.sources import Statement
+from grader.sandbox.protocol import Outcome
 from grader.text import digest
 
 ATTEMPTS = 4  # at a whole program, when something outside kills its process
-TIMEOUTS = 3  # that one problem may cost
 PATIENCE = 1  # seconds with a statement that no answer seems to need
 _LEAST_BUDGET = 600  # seconds for one submission, or this many of its longest limits:
 _LIMITS_IN_BUDGET = 20
-_NOTHING = compile("", "", "exec")
 
 
 class ConfinedRunner:
@@ -37,8 +35,7 @@ class ConfinedRunner:
     def __init__(self, sandbox: Sandbox, seconds: float | None = None, by_staff: bool = False) -> None:
         self.sandbox, self.seconds, self.by_staff = sandbox, seconds, by_staff
         self.started = time.monotonic()
-        # What ended a process is not waited for again, unless it has more room or other values this time.
-        self.stopped: dict[tuple[Statement | None, bool], tuple[Request, Outcome]] = {}
+        self.stops: Stops = {}
         self.counted: set[bytes] = set()
         self.can_share = True
 
@@ -72,13 +69,9 @@ class _Waiting(NamedTuple):
 class _Session:
     def __init__(self, runner: ConfinedRunner, program: Program, blames_kills: bool) -> None:
         self.runner, self.program, self.blames_kills = runner, program, blames_kills
-        self.result = Run(cells=program.cells)
-        self.answers: list[dict[int, Outcome]] = [{} for _ in program.looks]
-        self.left_out: set[int] = set()  # steps
-        self.given_up: set[tuple[int, int]] = set()  # a look, and one of its cases
-        self.timeouts: Counter[int] = Counter()  # by look
+        self.progress, self.answers = Progress(program, runner.stops), Answers(program.looks)
+        self.disk_is_full = False
         self.uncopied: set[int] = set()  # looks whose copy died, to be asked in the notebook's own process
-        self.position = 0  # of the step that is running
         requests = [step.request for step in program.steps]
         asked = [question.request for look in program.looks for question in look.questions]
         memory = sum(max((request.memory for request in each), default=0) for each in (requests, asked))
@@ -89,64 +82,37 @@ class _Session:
         )
         longest = max(request.cpu_seconds for request in requests + asked)
         self.budget = runner.seconds or max(_LEAST_BUDGET, _LIMITS_IN_BUDGET * longest)
-        waits = Counter(each.cell for each, altered in runner.stopped if each and not altered)
-        for position, step in enumerate(program.steps if runner.stopped else []):
-            # Other values may let a statement finish, but no cell is waited for a third time to find out.
-            afresh = program.altered and not (step.statement and waits[step.statement.cell] > 1)
-            request, outcome = runner.stopped.get((step.statement, afresh), (None, Outcome()))
-            if (
-                request
-                and request.cpu_seconds >= step.request.cpu_seconds
-                and request.memory >= step.request.memory
-            ):
-                self.leave_out(position, outcome)
 
     def run(self) -> Run:
-        looks = self.program.looks
         with contextlib.suppress(_OutOfTime):
-            while pending := [
-                n for n, look in enumerate(looks) if len(self.answers[n]) < len(look.questions)
-            ]:
+            while pending := self.answers.pending():
                 self.check_time(1)
                 with contextlib.suppress(_StartAgain):
-                    self.run_once(sorted(pending, key=lambda n: (looks[n].after, not looks[n].only_reads)))
-        for look, answers in zip(looks, self.answers, strict=True):
-            whole = len(answers) == len(look.questions)
-            self.result.answers.append([answers[n] for n in sorted(answers)] if whole else None)
-        return self.result
+                    self.run_once(pending)
+        progress, answers = self.progress, self.answers.by_look()
+        return Run(progress.outcomes, answers, progress.skipped, self.program.cells, self.disk_is_full)
 
     def run_once(self, pending: list[int]) -> None:
         """Get as far as one notebook process will go."""
-        sandbox = self.runner.sandbox
-        requests = [self.request(position) for position in range(self.program.looks[pending[-1]].after)]
-        opening = requests[: self.program.looks[pending[0]].after]
+        runner, program = self.runner, self.program
+        requests = self.progress.requests(program.looks[pending[-1]].after)
+        opening = requests[: program.looks[pending[0]].after]
         names = openings.digests(self.start, opening)
-        shared = sandbox.openings.child(
-            self.start, opening, names, self.program.handed_out, self.runner.by_staff
+        shared = runner.sandbox.openings.child(
+            self.start, opening, names, program.handed_out, runner.by_staff
         )
         try:
-            with shared if self.runner.can_share else contextlib.nullcontext() as found:
+            with shared if runner.can_share else contextlib.nullcontext() as found:
                 if found:
-                    self.result.steps = dict(enumerate(found[1])) | {
-                        n: outcome
-                        for n, outcome in self.result.steps.items()
-                        if n >= len(found[1]) or n in self.left_out
-                    }
-                    self.position = len(found[1])
+                    self.progress.start_after(found[1])
                     self.use(found[0], requests, pending, names)
                     return
         except Died:  # it may only have written a file
-            self.runner.can_share = False
-        with sandbox.child(self.start.setup) as notebook:
+            runner.can_share = False
+        with runner.sandbox.child(self.start.setup) as notebook:
             self.start.give_to(notebook)
-            self.position = 0
+            self.progress.start_after([])
             self.use(notebook, requests, pending, names)
-
-    def request(self, position: int) -> Request:
-        step = self.program.steps[position]
-        if position in self.left_out or position in self.result.skipped:
-            return step.request._replace(message=frame(Execute("__main__", _NOTHING, step.ends_cell)))
-        return step.request
 
     def use(
         self, notebook: Connection, requests: list[Request], pending: list[int], names: list[bytes]
@@ -170,7 +136,7 @@ class _Session:
     ) -> None:
         looks = self.program.looks
         for index, number in enumerate(pending):
-            self.advance(notebook, requests[self.position : looks[number].after])
+            self.advance(notebook, requests[self.progress.position : looks[number].after])
             if index == 0:
                 self.count_opening(names)
             if looks[number].only_reads:
@@ -178,7 +144,7 @@ class _Session:
                     raise _StartAgain
                 continue
             rest = pending[index:]
-            is_last = len(rest) == 1 or (self.program.stateless and self.position == len(requests))
+            is_last = len(rest) == 1 or (self.program.stateless and self.progress.position == len(requests))
             files = None if notebook.shared or not (waiting or rest[1:]) else self.snapshot(notebook)
             can_copy = not is_last and number not in self.uncopied and (notebook.shared or files is not None)
             if can_copy and (copy := self.copy(notebook, number)):
@@ -208,52 +174,32 @@ class _Session:
                 for outcome in notebook.exchange(requests):
                     if outcome.status not in ("returned", "raised"):  # what it holds must not cost the rest
                         raise Stopped(outcome)
-                    if self.position not in self.left_out and self.position not in self.result.skipped:
-                        self.result.steps[self.position] = self.noting_disk(outcome, notebook)
-                    self.position += 1
+                    self.progress.note(self.noting_disk(outcome, notebook))
         except Stopped as stopped:
-            step = self.program.steps[self.position]
-            if self.position in self.left_out or self.position in self.result.skipped:
+            if not self.progress.runs(self.progress.position):
                 raise _OutOfTime from None  # an earlier statement left something running that we cannot stop
-            self.runner.stopped[step.statement, self.program.altered] = step.request, stopped.outcome
-            self.leave_out(self.position, stopped.outcome)
+            self.progress.stop(stopped.outcome)
             raise _StartAgain from None
         finally:
             notebook.on_tick = lambda: self.check_time(1)
 
     def while_waiting(self, notebook: Connection) -> None:
         self.check_time(0.8)  # the rest is for the questions that have been reached
-        spare = self.program.spare
-        if spare and notebook.meter.seconds > PATIENCE and self.position in spare() - self.result.skipped:
-            self.result.skipped = {position for position in spare() if position >= self.position}
+        if notebook.meter.seconds > PATIENCE and self.progress.skip_if_spare():
             raise _StartAgain
-
-    def leave_out(self, position: int, outcome: Outcome) -> None:
-        """After a second timeout in one cell of a notebook, only the rest of its definitions are run."""
-        steps = self.program.steps
-        self.left_out.add(position)
-        self.result.steps[position] = outcome
-        statement = steps[position].statement
-        if not (statement and statement.cell.in_notebook):
-            return
-        cell = {n: each for n, (_, each, _) in enumerate(steps) if each and each.cell is statement.cell}
-        if sum(self.result.steps[n].status == "time" for n in self.left_out & cell.keys()) >= 2:
-            for later in (n for n, each in cell.items() if n > position and not each.facts.inert):
-                self.left_out.add(later)
-                self.result.steps[later] = Outcome("time", message="not run, after two timeouts in its cell")
 
     def count_opening(self, names: list[bytes]) -> None:
         runner = self.runner
         if runner.can_share and names[-1] not in runner.counted:
             runner.sandbox.openings.students += not (runner.counted or runner.by_staff)
-            outcomes = [self.result.steps.get(position, Outcome()) for position in range(len(names) - 1)]
+            outcomes = [self.progress.outcomes.get(position, Outcome()) for position in range(len(names) - 1)]
             runner.sandbox.openings.record(names, outcomes, runner.counted)
 
     def ask_all(self, waiting: list[_Waiting], notebook: Connection) -> None:
         """No hidden input is sent until all that the student will see has come back."""
         for hidden in (False, True):
             for each in list(waiting):
-                if not self.questions(each.looks, hidden):
+                if not self.answers.to_ask(each.looks, hidden):
                     if not hidden:
                         each.process.count_memory_from_here()
                     continue
@@ -264,23 +210,15 @@ class _Session:
                 if not went_on and each.process is notebook:
                     return  # its copies die with it
                 if not went_on or hidden:
-                    each.process.close() if each.process is not notebook else None
+                    if each.process is not notebook:
+                        each.process.close()
                     waiting.remove(each)
-                elif each.files is not None and self.questions(each.looks, True):
+                elif each.files is not None and self.answers.to_ask(each.looks, True):
                     waiting[waiting.index(each)] = each._replace(files=self.snapshot(notebook) or each.files)
-
-    def questions(self, looks: list[int], hidden: bool | None) -> list[tuple[int, int]]:
-        """Those answered in an earlier process are asked again, since later ones may build on them."""
-        return [
-            (look, number)
-            for look in looks
-            for number, question in enumerate(self.program.looks[look].questions)
-            if hidden in (None, question.hidden) and (look, question.case) not in self.given_up
-        ]
 
     def ask(self, process: Connection, looks: list[int], hidden: bool | None) -> bool:
         """Gives whether the process can go on. With `hidden` None, it is the running notebook."""
-        asked, done = self.questions(looks, hidden), 0
+        asked, done = self.answers.to_ask(looks, hidden), 0
         try:
             with self.deaths_as_outcomes(process):
                 if hidden is False:
@@ -289,14 +227,13 @@ class _Session:
                 for outcome in process.exchange(requests):
                     if outcome.status in ("memory", "output", "time", "crash"):
                         raise Stopped(outcome)
-                    look, number = asked[done]
-                    self.answers[look].setdefault(number, self.noting_disk(outcome, process))
+                    self.answers.note(asked[done], self.noting_disk(outcome, process))
                     done += 1
             for then in filter(None, (self.program.looks[look].then for look in looks)):
                 with contextlib.suppress(Stopped), self.deaths_as_outcomes(process):
                     then(lambda attempts: list(process.exchange([request for _, request in attempts])))
         except Stopped as stopped:
-            self.give_up(*asked[done], stopped.outcome)
+            self.answers.give_up(asked[done], stopped.outcome)
             return False
         except Died:
             if process.shared:
@@ -304,20 +241,6 @@ class _Session:
             self.uncopied.update(looks)
             return False
         return True
-
-    def give_up(self, look: int, number: int, outcome: Outcome) -> None:
-        questions = self.program.looks[look].questions
-        self.timeouts[look] += outcome.status == "time"
-        for other, question in enumerate(questions):
-            if question.case == questions[number].case:
-                self.answers[look].setdefault(other, outcome)
-            elif self.timeouts[look] >= TIMEOUTS:
-                self.answers[look].setdefault(
-                    other, Outcome("time", message=f"not run, after {TIMEOUTS} timeouts")
-                )
-            else:
-                continue
-            self.given_up.add((look, question.case))
 
     @contextlib.contextmanager
     def deaths_as_outcomes(self, process: Connection) -> Iterator[None]:
@@ -337,7 +260,7 @@ class _Session:
 
     def noting_disk(self, outcome: Outcome, process: Connection) -> Outcome:
         if outcome.error and not process.shared:
-            self.result.disk_is_full |= scratch.disk_is_full(process.folder)
+            self.disk_is_full |= scratch.disk_is_full(process.folder)
         return outcome
 
     def check_time(self, share: float) -> None:
