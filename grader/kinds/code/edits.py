@@ -1,7 +1,6 @@
 """Small edits to a student's statement, each of which undoes a common slip."""
 
 import ast
-import copy
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -117,7 +116,7 @@ class Editor:
             if isinstance(node, list):
                 return list(map(rebuilt, node))
             if node in edit.changes:
-                return ast.fix_missing_locations(ast.copy_location(copy.copy(edit.changes[node]), node))
+                return ast.fix_missing_locations(ast.copy_location(_with(edit.changes[node]), node))
             if node in above:
                 return _with(node, **{name: rebuilt(value) for name, value in ast.iter_fields(node)})
             return node
@@ -132,6 +131,7 @@ class Editor:
                     yield 1, _with(node, ops=[other()])
                 if not isinstance(operator, (ast.Eq, ast.NotEq)):
                     yield 2.5, _with(node, ops=[_NEGATED[type(operator)]()])
+                    yield 3, _with(node, ops=[ast.Eq()])
             case ast.BoolOp(op=operator):
                 yield 1, _with(node, op=OPERATORS[type(operator)][0]())
             case ast.BinOp():
@@ -340,8 +340,8 @@ def _is_number(node: ast.expr) -> bool:
 
 
 def _with(node: _Node, **fields: Any) -> _Node:
-    changed = copy.copy(node)
-    vars(changed).update(fields)
+    changed = ast.AST.__new__(type(node))  # several times as fast as copy.copy
+    vars(changed).update(vars(node), **fields)
     return changed
 
 
