@@ -219,6 +219,17 @@ def test_rejected_with_its_cause(actual, expected, rules, cause):
         (A([12.345, 0.5]), A([0.12345, 0.5]), ""),
         (FRAME.assign(y="c"), FRAME.dropna(), ""),
         ([3, 2, 2], [1, 2, 3], ""),
+        ((2, [1.5, 4]), ([1.5, 4], 2), "returned are right, but in another order"),
+        (([1.5, 4],), ([1.5, 4], 2), "more are expected"),
+        ([9, 4, 1], [9, 4, 1, 0], "ends too soon"),
+        ([4, 1, 0], [9, 4, 1, 0], "lacks its beginning"),
+        ([7, 4, 1, 0], [9, 4, 1, 0], "Only the first item"),
+        (np.arange(12).reshape(6, 2), np.arange(12).reshape(2, 3, 2), "another shape"),
+        (A([[2, 4], [9, 15]]), A([[1, 2], [3, 5]]), "Each row is the right one"),
+        (FRAME.assign(z=FRAME.x, w=1), FRAME.x, "One column of the DataFrame"),
+        ([None, None], [1, 2], "reaches no `return`"),
+        ([np.nan] * 3, [1, 2, 4], "is missing (NaN)"),
+        (Decimal("250000.36"), Decimal("250000.35"), ""),
     ],
 )
 def test_a_hint_is_given_only_when_it_explains_the_whole_difference(actual, expected, said):

@@ -57,6 +57,8 @@ def _hint(found: np.ndarray, wanted: np.ndarray, wrong: np.ndarray) -> str:
     if found.dtype.kind in "iuf" and wanted.dtype.kind in "iuf":
         return _number_hint(found.astype(float), wanted.astype(float))
     theirs, ours = found[wrong].tolist(), wanted[wrong].tolist()
+    if any(isinstance(cell, complex) for cell in (*found.tolist(), *wanted.tolist())):
+        return ""
     if all(isinstance(cell, str) for cell in theirs):
         return _text_hint(theirs, ours)
     if all(isinstance(cell, dt.datetime) for cell in (*theirs, *ours)):

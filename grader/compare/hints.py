@@ -39,9 +39,7 @@ _OBJECTS = {
     "LazyFrame": "The result is a query that has not been run. `.collect()` runs it.",
     "ellipsis": "The result is still `...`.",
 }
-_OTHER_OBJECT = (
-    "The result is a whole object, as a fitted model is. The values that are asked for are expected."
-)
+_OTHER_OBJECT = "The result is an object, such as a model, where values are expected. Take them out of it."
 
 
 def hint_for(actual: Any, expected: Any, difference: Difference, criteria: Criteria) -> str:
@@ -58,13 +56,9 @@ def _hint(actual: Any, expected: Any, criteria: Criteria) -> str:
         return ""
     # Clusters may be numbered in any way, so their cells say nothing one by one.
     by_cells = criteria.rules.method not in ("labels", "clustering")
+    of_cells = (_rows, _ends, cell_hints.repairs, _in_part) if by_cells else ()
     with np.errstate(all="ignore"):
-        for repairs in (
-            _parts,
-            _forms,
-            _layouts,
-            *((_rows, _ends, cell_hints.repairs, _in_part) if by_cells else ()),
-        ):
+        for repairs in (_parts, _forms, _layouts, *of_cells):
             try:
                 for hint, repaired in repairs(actual, expected):
                     if _right(repaired, expected, criteria):
@@ -139,6 +133,7 @@ def _forms(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
     elif isinstance(expected, pd.Series) and not isinstance(actual, pd.Series):
         yield in_place_of, pd.Series(actual, expected.index)
     elif isinstance(expected, pd.DataFrame) and isinstance(actual, (np.ndarray, list)):
+        np.shape(actual)  # raises for rows of unequal lengths, of which pandas would warn on the terminal
         yield in_place_of, pd.DataFrame(actual, expected.index, expected.columns)
     elif isinstance(expected, dict) and isinstance(actual, (pd.Series, list)):
         yield in_place_of, dict(actual.items() if isinstance(actual, pd.Series) else actual)
@@ -232,7 +227,7 @@ def _rows(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
 
 def _ends(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
     """The right items, but for some at one end. Right items are only telling if they differ."""
-    if all(isinstance(each, (list, np.ndarray)) for each in (actual, expected)):
+    if _are_short_lists(actual, expected):
         missing, found, wanted = len(expected) - len(actual), list(actual), list(expected)
         if missing > 0 and len({values.sort_key(item) for item in found[:20]}) > 1:
             hint = "The items that are there are right, but the result {}."
@@ -242,10 +237,10 @@ def _ends(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
 
 def _in_part(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
     """Numbers of the right shape that are wrong only at one end, or only in the size of each row."""
-    if not all(isinstance(each, (list, np.ndarray)) for each in (actual, expected)):
+    if not _are_short_lists(actual, expected):
         return
-    found, wanted = np.asarray(actual, float), np.asarray(expected, float)
-    if found.shape != wanted.shape or len(found) < 2:
+    found, wanted = np.asarray(actual), np.asarray(expected)
+    if found.shape != wanted.shape or len(found) < 2 or not {found.dtype.kind, wanted.dtype.kind} <= {*"iuf"}:
         return
     if len(np.unique(wanted[:50], axis=0)) > 2:
         yield "Only the first item is wrong.", [expected[0], *actual[1:]]
@@ -253,6 +248,10 @@ def _in_part(actual: Any, expected: Any) -> Iterator[tuple[str, Any]]:
     if found.ndim == 2 and (np.count_nonzero(wanted, axis=1) > 1).any():
         factors = (wanted * wanted).sum(axis=1) / (found * wanted).sum(axis=1)
         yield "Each row is the right one, multiplied or divided by some number.", found * factors[:, None]
+
+
+def _are_short_lists(*both: Any) -> bool:
+    return all(isinstance(each, (list, np.ndarray)) and len(each) <= _MOST_SINGLY for each in both)
 
 
 def _as_table(value: Any) -> Any:

@@ -38,6 +38,11 @@ def best_hint(key: Key, outcomes: list[Outcome], failed: set[int]) -> tuple[str,
                 break
             if trial.case in explained and not _alike(key, trial, result, (trial.mistakes or {}).get(number)):
                 explained.remove(trial.case)
+        # Many slips raise the same exception, so exceptions alone must match on every case.
+        if explained != either and all(
+            result.exception for trial, result in tried if trial.case in explained
+        ):
+            continue
         likeness = (len(explained) / len(either), len(explained)) if explained else (0, 0)
         if likeness > best:
             best, hint, cases = likeness, candidate, explained

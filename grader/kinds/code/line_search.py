@@ -12,6 +12,7 @@ from itertools import islice
 from types import CodeType
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from grader import wire
@@ -304,7 +305,7 @@ def _is_telling(key: Key) -> bool:
 
 
 def _is_guessable(value: object) -> bool:
-    return value is None or (getattr(value, "ndim", 0) == 0 and value in range(-10, 11))
+    return value is None or (isinstance(value, (int, float, np.number, np.bool_)) and value in range(-10, 11))
 
 
 def _gist(outcome: Outcome) -> str:
