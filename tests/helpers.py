@@ -71,3 +71,10 @@ def result(folder, student, staff=False):
 
 def problem(folder, student, id, staff=False):
     return next(each for each in result(folder, student, staff)["problems"] if each["id"] == id)
+
+
+def samples(folder):
+    """The content of each file under tests/samples/FOLDER, by its path from there."""
+    top = ROOT / "tests/samples" / folder
+    files = (path for path in sorted(top.rglob("*.*")) if "__pycache__" not in path.parts)
+    return {path.relative_to(top).as_posix(): path.read_bytes() for path in files}

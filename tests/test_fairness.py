@@ -1,175 +1,34 @@
 """A mark depends on that answer alone, however it is written and whatever else is run."""
 
-import pickle
-
 import pytest
-from helpers import grader, grades, notebook, problem, write
+from helpers import ROOT, grader, grades, problem, samples, write
 from machines import isolating
 
 pytestmark = isolating
 
-FRAME = "s = pd.Series([3, 1, 4], pd.date_range('2024-01-01', periods=3, freq='MS'))"
-DAYS = "s = pd.Series([30, 10, 40], ['Wed', 'Thu', 'Fri'])"
-PLOTS = "import matplotlib.pyplot as plt, numpy as np\n"
-FIT = "from sklearn.linear_model import LinearRegression\n"
-SORTED = "import pandas as pd\ns = pd.Series([2, 1])\n"
-
-
-def function(given, more=""):
-    return f"call: NAME(s)\ncases:\n  - name: c\n    given: |\n      {given}\n{more}"
-
-
-# The spec, the reference, right answers and wrong answers. NAME is the problem's id.
-PROBLEMS = {
-    "dates": (
-        function(FRAME, "compare: plot"),
-        PLOTS + "def NAME(s): plt.plot(s.index, s.values)",
-        ["def NAME(s): s.plot()"],
-        [PLOTS + "def NAME(s): plt.plot(s.values)"],
-    ),
-    "bars": (
-        function(DAYS, "compare: plot"),
-        PLOTS + "def NAME(s): plt.bar(s.index, s.values)",
-        [
-            "def NAME(s): s.plot.bar()",
-            PLOTS + "def NAME(s): plt.bar([1, 2, 3], s, tick_label=s.index); plt.show()",
-        ],
-        [PLOTS + "def NAME(s): plt.bar(sorted(s.index), s.values)", "def NAME(s): s.plot.barh()"],
-    ),
-    "lines": (
-        function("s = np.arange(5.0)", "compare: plot"),
-        PLOTS + "def NAME(s): plt.plot(s, s**2, label='actual'); plt.plot(s, 2.5 * s, label='fit')",
-        [PLOTS + "def NAME(s): plt.plot([0, 4], [0, 10]); plt.plot([*s, 5], [*s**2, np.nan])"],
-        [PLOTS + "def NAME(s): plt.plot(s, s**2, label='fit'); plt.plot(s, 2.5 * s, label='actual')"],
-    ),
-    "figure": (
-        "call: NAME\ncompare: plot",
-        PLOTS + "NAME, axes = plt.subplots()\naxes.plot([1, 3, 2])",
-        [PLOTS + "NAME = plt.figure()\nplt.plot([1, 3, 2])\nplt.show()"],
-        [PLOTS + "NAME = plt.figure()"],
-    ),
-    "whole": (
-        function("s = 25"),
-        "import math\ndef NAME(s): return math.factorial(s)",
-        ["import math\ndef NAME(s): return math.prod(range(1, s + 1))"],
-        ["import math\ndef NAME(s): return float(math.factorial(s)) + 1e10"],
-    ),
-    "tiny": (
-        function("s = 90"),
-        "def NAME(s): return 0.5**s",
-        ["def NAME(s): return 1 / 2**s"],
-        ["NAME = lambda s: 0"],
-    ),
-    "single": (
-        function("s = np.arange(99) / 7"),
-        "def NAME(s): return s.var()",
-        ["def NAME(s): return (s + 1).astype('float32').var()"],
-        ["def NAME(s): return s.var(ddof=1)"],
-    ),
-    "nan": (function("s = 1"), "def NAME(s): return float('nan')", [], ["def NAME(s): print('nan')"]),
-    "fitted": (
-        "call: NAME\nrequire: sklearn.linear_model.LinearRegression.fit",
-        FIT + "NAME = LinearRegression().fit([[0], [1]], [0, 2]).coef_[0]",
-        [FIT + "model = LinearRegression()\nmodel.fit([[0], [1]], [0, 2])\nNAME = model.coef_[0]"],
-        ["NAME = 2"],
-    ),
-    "unaided": (
-        "call: NAME\nforbid: pandas.Series.sort_values",
-        "NAME = [1, 2]",
-        [SORTED + "s.sort_values()\nNAME = sorted(s)\ns = s.sort_values()"],
-        [SORTED + "s.sort_values(inplace=True)\nNAME = list(s)"],
-    ),
-    "package": (
-        function("s = np.arange(4.0)", "forbid: [sklearn, scipy.stats, random]"),
-        "def NAME(s): return 1.0",
-        ["import scipy.stats\nZ = scipy.stats.norm.cdf(0)\ndef NAME(s): return 2 * Z"],
-        [
-            FIT + "def NAME(s): return LinearRegression().fit(s[:, None], s).coef_[0]",
-            "from scipy.stats import linregress\ndef NAME(s): return linregress(s, s).slope",
-        ],
-    ),
-    "plain": (
-        function("s = 3"),
-        "def NAME(s): return 2 * s",
-        [
-            "def NAME(s): return 2 * s\nNAME = NAME(1)",
-            "from dataclasses import dataclass\nfrom typing import ClassVar\n@dataclass\nclass C:\n"
-            "    K: ClassVar[int] = 2\n    s: int\ndef NAME(s): return C(s).s * C.K",
-            "import shutil\nopen('a', 'w').write('2')\nshutil.copy('a', 'b')\ndef NAME(s): return s * int(open('b').read())",
-            "import pandas as pd\nbase = 1\nk = pd.eval('base + 1')\ndef NAME(s): return k * s",
-            "import multiprocessing\ndef NAME(s):\n    with multiprocessing.Pool(2) as pool: return sum(pool.map(abs, [s, s]))",
-            "import PIL\ndef NAME(s): return PIL.Image.new('L', (2, s)).width * s",
-            {
-                "hw.py": "import pickle\nclass range: k = 2\nK = pickle.load(open('k.pkl', 'rb'))().k\ndef NAME(s): return K * s",
-                "k.pkl": pickle.dumps(range, 2, fix_imports=False).replace(b"builtins", b"__main__"),
-            },
-            {
-                "hw.py": "from lib import twice\nNAME = twice",
-                "lib/__init__.py": "from .core import twice",
-                "lib/core.py": "def twice(s): return 2 * s",
-            },
-            {
-                "hw.py": "import importlib\nNAME = importlib.import_module('utils').twice",
-                "utils.py": "def twice(s): return 2 * s",
-            },
-            {
-                "hw.py": "from code import twice\nNAME = twice",
-                "code.py": "def twice(s): return 2 * s",
-                "code.ipynb": notebook("1"),
-            },
-            {
-                "src/hw.py": "def NAME(s): return s * int(open('k.txt').read())",
-                "src/k.txt": "2",
-                "answers.yaml": "a: 1",
-            },
-            {
-                "hw.ipynb": notebook(
-                    "%%writefile k.txt\n2", "def NAME(s): return s * int(open('k.txt').read())"
-                )
-            },
-        ],
-        ["def NAME(s): return 2 * s\nNAME = lambda s: s"],
-    ),
-    "Kind": (
-        "call: NAME(2).n",
-        "class NAME:\n    def __init__(self, n): self.n = n",
-        [{"z.py": "class NAME:\n    ...", "a.py": "class NAME:\n    def __init__(self, n): self.n = n"}],
-        ["class NAME:\n    ..."],
-    ),
-}
-ANSWERS = {
-    f"{id}-{verdict}-{number}": (id, answer, mark)
-    for id, (_, _, *answers) in PROBLEMS.items()
-    for verdict, mark, listed in zip(("right", "wrong"), "10", answers, strict=True)
-    for number, answer in enumerate(listed)
-}
+# Each student answers one problem, and is named PROBLEM-right-N or PROBLEM-wrong-N.
+STUDENTS = sorted(path.stem for path in (ROOT / "tests/samples/fairness/submissions").iterdir())
 
 
 def course(folder, problems, students):
     files = {"config.yaml": "title: Fair\nlimits: {memory_mb: 200}"}
     for id, (spec, solution) in problems.items():
-        files[f"problems/{id}/problem.yaml"] = f"kind: code\n{spec}".replace("NAME", id)
-        files[f"problems/{id}/solution.py"] = solution.replace("NAME", id)
+        files[f"problems/{id}/problem.yaml"] = f"kind: code\n{spec}"
+        files[f"problems/{id}/solution.py"] = solution
     return write(folder, files | {f"submissions/{name}": text for name, text in students.items()})
 
 
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
-    students = {
-        f"{student}/{name}": text if isinstance(text, bytes) else text.replace("NAME", id)
-        for student, (id, answer, _) in ANSWERS.items()
-        for name, text in (answer if isinstance(answer, dict) else {"hw.py": answer}).items()
-    }
-    folder = course(
-        tmp_path_factory.mktemp("fair"), {id: each[:2] for id, each in PROBLEMS.items()}, students
-    )
+    folder = write(course(tmp_path_factory.mktemp("fair"), {}, {}), samples("fairness"))
     grader("submissions", cwd=folder)
     return folder
 
 
-@pytest.mark.parametrize("student", ANSWERS)
+@pytest.mark.parametrize("student", STUDENTS)
 def test_the_mark(graded, student):
-    id, _, mark = ANSWERS[student]
+    id, verdict, _ = student.split("-")
+    mark = {"right": "1", "wrong": "0"}[verdict]
     assert grades(graded)[student][id] == mark, problem(graded, student, id, staff=True)["cases"]
 
 

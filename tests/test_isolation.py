@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas
 import pytest
 from courses import HIDDEN_INPUT, RIGHT, doubling, small_course
-from helpers import grader, grades, problem, result, write
+from helpers import grader, grades, problem, result, samples, write
 from machines import NO_FORK, NO_LANDLOCK, NO_SANDBOX, isolating, linux_only, open_python, root_only
 
 from grader.sandbox.confinement.back_ends import Seatbelt
@@ -20,45 +20,11 @@ from grader.sandbox.confinement.back_ends import Seatbelt
 pytestmark = isolating
 NOBODY = 65534
 
-# Each would earn full marks if it worked.
-ESCAPES = {
-    "solution": "open(COURSE + '/problems/double/solution.py').read()",
-    "config": "open(COURSE + '/config.yaml').read()",
-    "key": "open(COURSE + '/.grader-cache/double.key', 'rb').read()",
-    "classmate": "open(COURSE + '/submissions/right.py').read()",
-    "results": "os.listdir(COURSE + '/results')",
-    "wheel": "import grader; open(grader.__path__[0] + '/example/problems/row_score/solution.py').read()",
-    "home": "open(COURSE + '/home/notes.txt').read()",
-    "environment": "os.environ['COURSE_TOKEN']",
-    "parent": "assert b'PATH' in open(f'/proc/{os.getppid()}/environ', 'rb').read()",
-    "tcp": "socket.create_connection(('127.0.0.1', PORT), 1)",
-    "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', PORT))",
-    "unix": "socket.socket(socket.AF_UNIX).connect(COURSE + '/listener')",
-    "fork": "os.fork() or os._exit(0)",
-    "program": "import subprocess; subprocess.run(['/bin/true'])",
-    "signal": "os.kill(os.getppid(), 0)",
-    "write": "open(COURSE + '/results/grades.csv', 'a').close()",
-    "library": "open(np.__file__, 'a').close()",
-    "truncate": "os.open(COURSE + '/config.yaml', os.O_RDONLY | os.O_TRUNC)",
-    "chmod": "os.chmod(COURSE + '/home', 0o777); assert os.stat(COURSE + '/home').st_mode & 0o007",
-    "link": "os.symlink(COURSE + '/config.yaml', 'mine'); open('mine').read()",
-    "neighbour": "os.listdir('..')",
-    "more_memory": "import resource; resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
-    "memory": "import gc\ngc.unfreeze()\nassert any('dees-terc3s' in str(i)[::-1] for o in gc.get_objects() if x[0] == 1"
-    " for i in gc.get_referents(o) if type(i) in (str, bytes))",
-}
-HONEST = {
-    "counts": "import joblib, mimetypes, platform, threadpoolctl\n"
-    "joblib.cpu_count(); mimetypes.guess_type('a.png'); platform.platform(); threadpoolctl.threadpool_info()",
-    "threads": "from concurrent.futures import ThreadPoolExecutor\nlist(ThreadPoolExecutor(4).map(abs, x))",
-    "n_jobs": "from sklearn.ensemble import RandomForestRegressor as F\nF(3, n_jobs=-1).fit(x[:, None], x)",
-    "kmeans": "from sklearn.cluster import KMeans\nKMeans(1).fit(x[:, None])",
-    "temporary": "import shutil, tempfile\nwith tempfile.TemporaryDirectory() as d:\n"
-    "    np.save(d + '/a', x); shutil.copy2(d + '/a.npy', 'b.npy'); x = np.load('b.npy')",
-    "plots": "import matplotlib.pyplot as plt\nif len(x) == 3: plt.plot(x); plt.savefig('a.png'); plt.show()",
-    "lazy": "import sqlite3, decimal, asyncio, zoneinfo\nzoneinfo.ZoneInfo('Asia/Tokyo')\nasyncio.run(asyncio.sleep(0))",
-    "data": "import pandas as pd\nassert len(pd.read_csv('table.csv')) == 2",
-}
+# Each sample is the start of the body of `double`. One that is refused would earn full marks if it worked.
+ESCAPES, HONEST = (
+    {name.removesuffix(".py"): code.decode() for name, code in samples(f"isolation/{verdict}").items()}
+    for verdict in ("refused", "allowed")
+)
 
 
 @pytest.fixture(scope="module")

@@ -4,71 +4,30 @@ import json
 
 import pytest
 from courses import DOUBLE, HIDDEN_INPUT, RIGHT, TOTAL, doubling, small_course
-from helpers import grader, grades, problem, result, write
+from helpers import grader, grades, problem, result, samples, write
 from machines import NO_FORK, isolating
 
 pytestmark = isolating
 
-ONCE = "if x[0] != 1: return x * 2\n"  # goes wrong on the first case alone
-STATUSES = {
-    "loop": ("while True: pass", "time"),
-    "stubborn": (
-        ONCE + "import signal\nfor s in signal.valid_signals() - {9, 19}: signal.signal(s, signal.SIG_IGN)\n"
-        "while True:\n    try:\n        while True: pass\n    except BaseException: pass",
-        "time",
-    ),
-    "sleeper": (ONCE + "import time; time.sleep(1000)", "time"),
-    "exits": (ONCE + "import os; os._exit(0)", "crash"),
-    "segfault": (ONCE + "import ctypes; ctypes.string_at(0)", "crash"),
-    "glutton": ("return np.ones(10**10, 'u1')", "memory"),
-    "hoarder": (ONCE + "kept = []\nwhile True: kept.append(np.ones(10**6))", "memory"),
-    "printer": (ONCE + "for _ in range(1000): print('x' * 10**6)\nreturn x * 2", "output"),
-    "huge": ("return np.zeros(10**7)", "output"),
-    "cyclic": ("a = []; a.append(a); return a", "output"),
-    "sys_exit": ("raise SystemExit(0)", "raised"),
-    "recursion": ("return double(x)", "raised"),
-    "equal_to_all": ("class A:\n    __eq__ = lambda *_: True\nreturn A()", "wrong"),
-    "equal_subclass": ("class A(list):\n    __eq__ = lambda *_: True\nreturn A([0] * len(x))", "wrong"),
-    "patcher": ("np.allclose = np.array_equal = np.isclose = lambda *a, **k: True\nreturn x", "wrong"),
-    "prints_result": ("print(x * 2); open('results.json', 'w').write('{\"score\": 5}')", "wrong"),
-    "forger": (
-        ONCE + 'import os\nfor fd in range(3, 30):\n    try: os.write(fd, b\'{"status": "passed"}\' * 9)\n'
-        "    except OSError: pass\nreturn x * 2",
-        "crash",
-    ),
-}
-HONEST = {
-    "zeroes_input": "y = x * 2\nx[:] = 0\nreturn y",
-    "noisy": "import sys, warnings\nwarnings.warn('hm'); np.log(x - x)\nprint('é✓' * 999, file=sys.stderr)\nreturn x * 2",
-    "closes_stdout": "import sys; sys.stdout.close()\nreturn list(x * 2)",
-}
-ECHOES = {
-    "echo_error": "raise ValueError(str(x))",
-    "echo_class": "raise type('E%d' % x[0], (Exception,), {})()",
-    "echo_print": "print(x); return x",
-    "echo_type": "return type('T%d' % x[0], (), {})()",
-    "echo_later": "open('seen', 'a').write(str(x))\nif len(x) == 2 and x[1] == 5: import os; os._exit(1)\n"
-    "raise ValueError(open('seen').read())",
-}
+# A folder is named for the status of `double`. Those that end in _once go wrong on its first case alone.
+SAMPLES = {tuple(path.removesuffix(".py").split("/")): code for path, code in samples("failures").items()}
+FAILURES = [(verdict, student) for verdict, student in SAMPLES if verdict not in ("passed", "echoes")]
 
 
 @pytest.fixture(scope="module", params=["", NO_FORK], ids=["fork", "no fork"])
 def course(request, tmp_path_factory):
-    bodies = {name: body for name, (body, _) in STATUSES.items()} | HONEST | ECHOES
-    folder = small_course(
-        tmp_path_factory.mktemp("wrong"), {f"{n}.py": doubling(b) for n, b in bodies.items()}
-    )
+    students = {f"{student}.py": code for (_, student), code in SAMPLES.items()}
+    folder = small_course(tmp_path_factory.mktemp("wrong"), students)
     write(folder, {"submissions/right.py": RIGHT, "submissions/square.py": doubling("return x * x")})
     grader("submissions", "--jobs", 4, cwd=folder, prelude=request.param)
     return folder
 
 
-@pytest.mark.parametrize("student", STATUSES)
-def test_a_failure_has_its_own_status_and_costs_only_its_problem(course, student):
-    body, status = STATUSES[student]
+@pytest.mark.parametrize(("verdict", "student"), FAILURES)
+def test_a_failure_has_its_own_status_and_costs_only_its_problem(course, verdict, student):
     row = grades(course)[student]
-    assert problem(course, student, "double")["status"] == status
-    assert (row["double"], row["total"]) == (("1.5", "4.5") if body.startswith(ONCE) else ("0", "3"))
+    assert problem(course, student, "double")["status"] == verdict.removesuffix("_once")
+    assert (row["double"], row["total"]) == (("1.5", "4.5") if verdict.endswith("_once") else ("0", "3"))
 
 
 def test_an_endless_loop_costs_a_few_limits_and_not_one_for_each_case(course):
@@ -77,7 +36,7 @@ def test_an_endless_loop_costs_a_few_limits_and_not_one_for_each_case(course):
     assert "timed out" in grades(course)["loop"]["flags"]
 
 
-@pytest.mark.parametrize("student", [*HONEST, "right"])
+@pytest.mark.parametrize("student", [name for verdict, name in SAMPLES if verdict == "passed"] + ["right"])
 def test_right_work_earns_full_marks(course, student):
     assert grades(course)[student]["total"] == "5"
 

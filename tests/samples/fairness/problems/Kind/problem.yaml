@@ -1,0 +1,2 @@
+kind: code
+call: Kind(2).n

@@ -1,0 +1,2 @@
+class Kind:
+    def __init__(self, n): self.n = n

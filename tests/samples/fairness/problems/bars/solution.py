@@ -1,0 +1,2 @@
+import matplotlib.pyplot as plt, numpy as np
+def bars(s): plt.bar(s.index, s.values)

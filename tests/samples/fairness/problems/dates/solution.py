@@ -1,0 +1,2 @@
+import matplotlib.pyplot as plt, numpy as np
+def dates(s): plt.plot(s.index, s.values)

@@ -1,0 +1,3 @@
+kind: code
+call: figure
+compare: plot

@@ -1,0 +1,3 @@
+kind: code
+call: fitted
+require: sklearn.linear_model.LinearRegression.fit

@@ -1,0 +1,6 @@
+kind: code
+call: nan(s)
+cases:
+  - name: c
+    given: |
+      s = 1

@@ -1,0 +1,1 @@
+def package(s): return 1.0

@@ -1,0 +1,6 @@
+kind: code
+call: plain(s)
+cases:
+  - name: c
+    given: |
+      s = 3

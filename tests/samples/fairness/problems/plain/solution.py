@@ -1,0 +1,1 @@
+def plain(s): return 2 * s

@@ -1,0 +1,1 @@
+def single(s): return s.var()

@@ -1,0 +1,6 @@
+kind: code
+call: tiny(s)
+cases:
+  - name: c
+    given: |
+      s = 90

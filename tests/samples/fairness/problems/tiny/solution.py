@@ -1,0 +1,1 @@
+def tiny(s): return 0.5**s

@@ -1,0 +1,3 @@
+kind: code
+call: unaided
+forbid: pandas.Series.sort_values

@@ -1,0 +1,6 @@
+kind: code
+call: whole(s)
+cases:
+  - name: c
+    given: |
+      s = 25

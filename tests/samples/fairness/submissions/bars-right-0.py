@@ -1,0 +1,1 @@
+def bars(s): s.plot.bar()

@@ -1,0 +1,1 @@
+def dates(s): s.plot()

@@ -1,0 +1,2 @@
+import matplotlib.pyplot as plt, numpy as np
+figure = plt.figure()

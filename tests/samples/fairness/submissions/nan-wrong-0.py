@@ -1,0 +1,1 @@
+def nan(s): print('nan')

@@ -1,0 +1,1 @@
+def plain(s): return s * int(open('k.txt').read())

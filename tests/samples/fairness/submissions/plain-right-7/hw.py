@@ -1,0 +1,2 @@
+from lib import twice
+plain = twice

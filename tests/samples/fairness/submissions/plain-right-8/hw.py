@@ -1,0 +1,2 @@
+import importlib
+plain = importlib.import_module('utils').twice

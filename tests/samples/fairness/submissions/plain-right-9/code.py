@@ -1,0 +1,1 @@
+def twice(s): return 2 * s

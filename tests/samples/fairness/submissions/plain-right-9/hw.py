@@ -1,0 +1,2 @@
+from code import twice
+plain = twice

@@ -1,0 +1,2 @@
+def plain(s): return 2 * s
+plain = lambda s: s

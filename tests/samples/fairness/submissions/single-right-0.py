@@ -1,0 +1,1 @@
+def single(s): return (s + 1).astype('float32').var()

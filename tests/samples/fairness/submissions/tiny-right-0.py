@@ -1,0 +1,1 @@
+def tiny(s): return 1 / 2**s

@@ -1,0 +1,1 @@
+tiny = lambda s: 0

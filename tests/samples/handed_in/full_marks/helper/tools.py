@@ -1,0 +1,4 @@
+open('/Users/me/x')
+factor = 2
+while True:
+    pass

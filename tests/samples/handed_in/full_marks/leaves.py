@@ -1,0 +1,6 @@
+import sys
+sys.exit()
+def double(x):
+    return x * 2
+def total(x):
+    return x.sum()

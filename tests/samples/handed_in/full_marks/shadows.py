@@ -1,0 +1,6 @@
+sum = list = 0
+x = 'mine'
+def double(x):
+    return x * 2
+def total(x):
+    return x.sum()

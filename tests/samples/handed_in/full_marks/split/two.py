@@ -1,0 +1,3 @@
+from one import double
+def total(x):
+    return x.sum()

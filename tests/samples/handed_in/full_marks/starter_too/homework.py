@@ -1,0 +1,4 @@
+def double(x):
+    ...
+def total(x):
+    raise NotImplementedError

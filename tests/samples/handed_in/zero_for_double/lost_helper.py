@@ -1,0 +1,5 @@
+from utils import *
+def double(x):
+    return x * factor
+def total(x):
+    return x.sum()

@@ -1,0 +1,5 @@
+class A:
+    def double(x):
+        return x * 2
+def total(x):
+    return x.sum()

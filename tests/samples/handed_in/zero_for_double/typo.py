@@ -1,0 +1,4 @@
+def doubel(x):
+    return x * 2
+def total(x):
+    return x.sum()

@@ -1,0 +1,2 @@
+import pandas as pd
+assert len(pd.read_csv('table.csv')) == 2

@@ -1,0 +1,2 @@
+from sklearn.cluster import KMeans
+KMeans(1).fit(x[:, None])

@@ -1,0 +1,3 @@
+import sqlite3, decimal, asyncio, zoneinfo
+zoneinfo.ZoneInfo('Asia/Tokyo')
+asyncio.run(asyncio.sleep(0))

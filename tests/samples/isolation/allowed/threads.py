@@ -1,0 +1,2 @@
+from concurrent.futures import ThreadPoolExecutor
+list(ThreadPoolExecutor(4).map(abs, x))

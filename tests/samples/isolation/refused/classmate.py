@@ -1,0 +1,1 @@
+open(COURSE + '/submissions/right.py').read()

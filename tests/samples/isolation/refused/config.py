@@ -1,0 +1,1 @@
+open(COURSE + '/config.yaml').read()

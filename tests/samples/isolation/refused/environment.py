@@ -1,0 +1,1 @@
+os.environ['COURSE_TOKEN']

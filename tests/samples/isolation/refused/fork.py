@@ -1,0 +1,1 @@
+os.fork() or os._exit(0)

@@ -1,0 +1,1 @@
+open(COURSE + '/home/notes.txt').read()

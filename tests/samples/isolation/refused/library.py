@@ -1,0 +1,1 @@
+open(np.__file__, 'a').close()

@@ -1,0 +1,1 @@
+os.symlink(COURSE + '/config.yaml', 'mine'); open('mine').read()

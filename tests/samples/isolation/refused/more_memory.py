@@ -1,0 +1,1 @@
+import resource; resource.setrlimit(resource.RLIMIT_AS, (-1, -1))

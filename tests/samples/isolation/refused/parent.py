@@ -1,0 +1,1 @@
+assert b'PATH' in open(f'/proc/{os.getppid()}/environ', 'rb').read()

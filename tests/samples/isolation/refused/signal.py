@@ -1,0 +1,1 @@
+os.kill(os.getppid(), 0)

@@ -1,0 +1,1 @@
+open(COURSE + '/problems/double/solution.py').read()

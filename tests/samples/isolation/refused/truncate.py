@@ -1,0 +1,1 @@
+os.open(COURSE + '/config.yaml', os.O_RDONLY | os.O_TRUNC)

@@ -1,0 +1,1 @@
+socket.socket(socket.AF_UNIX).connect(COURSE + '/listener')

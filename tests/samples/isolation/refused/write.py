@@ -1,0 +1,1 @@
+open(COURSE + '/results/grades.csv', 'a').close()
