@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from helpers import ROOT, command, environment, grader, grades, problem, write
+from helpers import ROOT, command, environment, grader, grades, notebook, problem, write
 from machines import isolating
 from playwright.sync_api import expect
 from regrading import grade, opened
@@ -345,11 +345,14 @@ def test_an_exception_is_kept_apart_and_a_changed_answer_comes_back(course, sand
         kim.set_score(dee, [dee], 1)
         kim.set_score(BOB, [BOB, CYD], 2)
         assert sorted(map(len, room.by_mark(room.same_answer(dee)))) == [1, 2]
-    write(course, {"submissions/bob/answers.yaml": "why: Outliers.", "submissions/flo/essay.pdf": b"%PDF"})
+    pasted = notebook({"cell_type": "markdown", "source": "## why\n![image.png](attachment:image.png)"})
+    write(course / "submissions", {"bob/answers.yaml": "why: Outliers.", "flo/essay.pdf": b"%PDF"})
+    write(course / "submissions", {"ann.ipynb": pasted, "hal.ipynb": pasted})
     grade(course, sandbox)
     with staff() as kim:
         assert (room.needs_mark(BOB), room.needs_mark(CYD), BOB in room.flagged()) == (True, False, True)
         assert {place.student for place in room.same_answer(dee)} == {"dee", "eve"}  # flo's may be in the PDF
+        assert len(room.same_answer(Place("hal", "why"))) == 1  # ann may have pasted another picture
         kim.accept(BOB, [BOB])
     with staff():
         assert not room.needs_mark(BOB) and room.answer(BOB).score == 2

@@ -108,7 +108,8 @@ class _Site:
             place, view = self._place(), _view()
             try:
                 if request.form["do"] == "undo":
-                    place, notice = marker.undo()
+                    undone, notice = marker.undo()
+                    place, view = undone, view if undone == place else replace(view, scope="")
                 else:
                     notice = _act(marker, Screen(self._room, place, view, {}))
                 status = 200

@@ -4,6 +4,7 @@ import json
 import mimetypes
 import re
 from base64 import b64encode
+from itertools import dropwhile
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -46,6 +47,11 @@ class File(Struct):
     cells: list[Cell] = []
     content: Piece | None = None  # None for a notebook, and for what can only be downloaded
 
+    def has_figure_in_answer(self) -> bool:
+        """Or in the cell below it."""
+        cells = dropwhile(lambda cell: not cell.is_answer, self.cells)
+        return any(output.image for cell in cells for output in cell.outputs)
+
 
 def whole_submission(files: Files) -> list[File]:
     """Notebooks and scripts come first."""
@@ -54,14 +60,19 @@ def whole_submission(files: Files) -> list[File]:
 
 
 def around_answer(files: Files, answer: ScoredProblem, prompt: str) -> File | None:
-    """The answer's cell and its neighbours, and the last figure above them, which it may be about."""
+    """The answer's cells and their neighbours, and the last figure above them, which it may be about."""
     for name, content in files.items():
         stored = _stored_cells(name, content)
         if not stored or (at := _answer_cell(name, content, stored, answer, prompt)) is None:
             continue
-        near = range(max(at - _CELLS_BEFORE, 0), min(at + _CELLS_AFTER + 1, len(stored)))
+        end = at + 1
+        while (
+            end < len(stored) and (text := _text(stored[end].get("source")).strip()) and text in answer.work
+        ):
+            end += 1
+        near = range(max(at - _CELLS_BEFORE, 0), min(end + _CELLS_AFTER, len(stored)))
         figure = [n for n in range(at + 1) if any(map(_image_in, _outputs(stored[n])))][-1:]
-        return File(name, [_cell(n + 1, stored[n], n == at) for n in sorted({*figure, *near})])
+        return File(name, [_cell(n + 1, stored[n], at <= n < end) for n in sorted({*figure, *near})])
     return None
 
 

@@ -18,6 +18,7 @@ from grader.marking.classroom import Classroom, Place
 from grader.marking.queues import Queue, flagged_queue, question_queue
 from grader.records import Flag
 from grader.reports import pages
+from grader.submissions.submission import Files
 
 Scope = Literal["", "alone", "together"]
 
@@ -53,10 +54,15 @@ class Screen:
 
     @property
     def together(self) -> bool:
-        """Equal written answers are marked together. Overriding the grader for many must be asked for."""
+        """Equal written answers are marked together, unless they have figures, which may not be equal.
+
+        Overriding the grader for many must be asked for.
+        """
         if self.view.scope:
             return self.view.scope == "together"
-        return bool(self.answer and self.answer.manual and not self.view.flagged)
+        if self.view.flagged or not (self.answer and self.answer.manual):
+            return False
+        return not (self._around and self._around.has_figure_in_answer())
 
     @property
     def reached(self) -> list[Place]:
@@ -117,16 +123,22 @@ class Screen:
 
     def files(self) -> list[saved_work.File]:
         """The whole submission, or the cells around the answer."""
+        if self.view.whole or not self.answer:
+            return saved_work.whole_submission(self._files)
+        return [self._around] if self._around else []
+
+    @cached_property
+    def _files(self) -> Files:
         try:
-            files = self.room.graded.files(self.place.student)
+            return self.room.graded.files(self.place.student)
         except Damaged:
             self.trouble = "The stored copy of this work is damaged. Grade the class again."
-            return []
-        if self.view.whole or not self.answer:
-            return saved_work.whole_submission(files)
-        graded_first = dict(sorted(files.items(), key=lambda file: file[0] not in self.record.files))
-        around = saved_work.around_answer(graded_first, self.answer, self.prompt)
-        return [around] if around else []
+            return {}
+
+    @cached_property
+    def _around(self) -> saved_work.File | None:
+        graded_first = dict(sorted(self._files.items(), key=lambda file: file[0] not in self.record.files))
+        return saved_work.around_answer(graded_first, self.room.answer(self.place), self.prompt)
 
     def hiding_name(self, html: Markup, student: str) -> Markup:
         return html if self.view.names else anonymity.without_name(html, self.room.graded.record(student))

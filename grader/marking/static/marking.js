@@ -3,12 +3,13 @@
 
 const OTHER_KEYS = { ArrowRight: "j", ArrowLeft: "k" };
 const REFRESH_EVERY = 5000; // milliseconds, to show what other markers have done
-const NO_REPLY = "No reply, so that may not be saved. Is `grader mark` still running? All earlier marks are saved.";
+const NO_REPLY = "No reply. Is the app still running? The marks that it showed as saved are safe, but no later one is.";
 
 const find = (selector) => document.querySelector(selector);
 const bar = () => find("[data-part=bar]");
 const received = new Map([...document.querySelectorAll("[data-part]")].map((p) => [p.dataset.part, p.outerHTML]));
 const tasks = [];
+let isOutOfTouch = false;
 
 async function enqueue(run, abandon = () => {}) {
   if (tasks.push({ run, abandon }) > 1) return;
@@ -30,16 +31,32 @@ function tell(message, failed = false) {
   Object.assign(find("#notice"), { textContent: message, className: failed ? "failed" : "" });
 }
 
-async function load(address, body, quietly = false) {
+async function request(address, body) {
   const response = await fetch(address, body && { method: "POST", body }).catch(() => {
     throw new Error(NO_REPLY);
   });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const notice = (page.querySelector("footer > #notice") ?? page.body).textContent;
-  if (page.querySelector("[data-part]")) show(page);
+  return { response, page, notice, isScreen: page.querySelector("[data-part]") !== null };
+}
+
+async function load(address, body) {
+  const { response, page, notice, isScreen } = await request(address, body);
+  if (isScreen) show(page);
   else if (response.ok) location.assign(response.url);
   if (!response.ok) throw new Error(notice);
-  if (!quietly) tell(notice);
+  tell(notice);
+}
+
+async function refresh() {
+  const wasOutOfTouch = isOutOfTouch;
+  isOutOfTouch = true;
+  const { page, notice, isScreen } = await request(bar().dataset.address);
+  if (!isScreen) throw new Error(notice);
+  isOutOfTouch = false;
+  if (wasOutOfTouch) tell("");
+  // A key that was pressed meanwhile must be checked against the mark that the marker saw.
+  if (tasks.length === 1) show(page);
 }
 
 function show(page) {
@@ -140,6 +157,6 @@ if (bar()) {
   find("[data-part=work]").focus({ preventScroll: true });
   setInterval(() => {
     const isIdle = !tasks.length && !document.hidden && !find("dialog");
-    if (isIdle) enqueue(() => load(bar().dataset.address, undefined, true));
+    if (isIdle) enqueue(refresh);
   }, REFRESH_EVERY);
 }
