@@ -28,7 +28,8 @@ async function enqueue(run, abandon = () => {}) {
 }
 
 function tell(message, failed = false) {
-  Object.assign(find("#notice"), { textContent: message, className: failed ? "failed" : "" });
+  const notice = Object.assign(find("#notice"), { textContent: message, className: failed ? "failed" : "passing" });
+  for (const fading of notice.getAnimations()) fading.currentTime = 0;
 }
 
 async function request(address, body) {
