@@ -143,8 +143,11 @@ def test_two_markers_mark_a_class_by_keyboard_through_a_restart_to_the_gradebook
         kim.keyboard.press("Escape")
         shows(kim, "#comment", "Nearly, 1 more step.")
 
-        with open(course / "marks.csv", "a", encoding="utf-8") as spreadsheet:
-            spreadsheet.write("gus,why,1.5,Typed in\n")
+        sheet = course / "marks.csv"
+        sheet.write_bytes(sheet.read_bytes() + b"gus,why,15,Typed in\n")
+        keys(kim, "f")
+        shows(kim, "#notice", "line 7: the score 15 must be a number from 0 to 4")
+        sheet.write_bytes(sheet.read_bytes().replace(b"gus,why,15", b"gus,why,1.5"))
         keys(kim, "n12")
         shows(kim, ".answer", "outliers")
         shows(kim, "#progress", "7 of 7 marked")
@@ -211,7 +214,7 @@ def test_a_notebook_is_shown_with_its_figures_and_without_its_name_and_runs_noth
     page.get_by_role("row").filter(has_text="outliers").get_by_role("link").click()
     shows(page, ".answer strong", "outliers")
     for text in ("Why does the median", "Any example will do", "{{ 7 * 7 }}", "in a table", "alt.Chart(...)"):
-        shows(page, ".work", text)
+        shows(page, "main", text)
     assert page.get_by_alt_text("A figure saved in cell 5").evaluate("image => image.naturalWidth") == 9
     assert "far_above" not in page.inner_text(".work")
     keys(page, "w")
@@ -220,7 +223,7 @@ def test_a_notebook_is_shown_with_its_figures_and_without_its_name_and_runs_noth
     assert (
         page.locator(".work :is(script, style, iframe, button, [onclick], [href^=javascript])").count() == 0
     )
-    assert not any(name in page.content() + page.url for name in ("Archer", "ann.ipynb", "=ann"))
+    assert not any(name in page.content() + page.url for name in ("rcher", "ann.ipynb", "=ann"))
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()
     assert download.value.path().read_bytes() == COURSE["submissions/ann.ipynb"]

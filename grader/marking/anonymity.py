@@ -9,29 +9,31 @@ from grader.gradebook.findings import Record
 
 _SHORTEST = 3  # a shorter id or name would be found inside ordinary words and numbers
 _TAG = re.compile(r"(<[^>]*>)")
+_HOME_FOLDER = re.compile(r"([\\/](?:Users|home)[\\/]+)[\w .-]+(?=[\\/])")
 
 
 def without_name(html: Markup, record: Record) -> Markup:
-    """Hides the full name, and the files that are named after the student.
+    """Hides the full name, their home folder in a path, and the files that are named after the student.
 
     A first name or an id on its own stays, since Max or 100 may be part of the answer that is being marked.
     """
     hand_in = record.hand_in
     words = re.findall(r"\w+", " ".join([hand_in.student, hand_in.name, *hand_in.aliases]).casefold())
     telling = [word for word in words if len(word) >= _SHORTEST]
-    stand_ins = {hand_in.name: "(name)"} if len(hand_in.name.split()) > 1 else {}
+    stand_ins = {f"student: {hand_in.student}": "student: (id)"}  # the first line of an answers file
+    if len(hand_in.name.split()) > 1:
+        stand_ins[hand_in.name] = "(name)"
     for position, name in enumerate(sorted(record.contents), 1):
         path = PurePosixPath(name)
         if path.stem == hand_in.student or any(word in name.casefold() for word in telling):
             stand_ins[name] = f"file{position}{path.suffix}"
-    if not stand_ins:
-        return html
     escaped = {str(escape(text)): str(escape(stand_in)) for text, stand_in in stand_ins.items()}
     pattern = re.compile(
         rf"(?<!\w)({'|'.join(map(re.escape, sorted(escaped, key=len, reverse=True)))})(?!\w)"
     )
     parts = _TAG.split(html)
-    parts[::2] = [pattern.sub(lambda found: escaped[found[0]], text) for text in parts[::2]]
+    texts = (_HOME_FOLDER.sub(r"\1(name)", text) for text in parts[::2])
+    parts[::2] = [pattern.sub(lambda found: escaped[found[0]], text) for text in texts]
     return Markup("".join(parts))
 
 

@@ -7,11 +7,13 @@ from grader.gradebook.answer_versions import has_changed, version_of
 from grader.gradebook.marks import WHOLE, Mark
 from grader.grading.class_results import ClassResults
 from grader.marking.answers import equal_answers
-from grader.records import Flag, Result, ScoredProblem
+from grader.records import Result, ScoredProblem
+from grader.reports import attention
+from grader.reports.attention import Reason
 from grader.text import digest
 
 # The screen shows these in other ways, and looking into them would not clear them.
-_NOT_TO_CHECK = ("unmarked", "outdated", "changed under override")
+_NOT_TO_CHECK = ("outdated", "changed under override")
 
 
 class Place(NamedTuple):
@@ -102,13 +104,23 @@ class Classroom:
     def needs_mark(self, place: Place) -> bool:
         return self.answer(place).score is None or self.has_changed(place)
 
-    def flags(self, place: Place) -> list[Flag]:
-        """Work that could not be read is flagged once, and not on each problem."""
-        result, refusal = self.results[place.student], self.graded.record(place.student).refusal
-        if place.problem != WHOLE:
-            return [flag for flag in self.answer(place).flags if flag != refusal]
-        on_problems = {flag for problem in result.problems for flag in problem.flags} - {refusal}
-        return [flag for flag in result.flags if flag not in on_problems and flag.kind not in _NOT_TO_CHECK]
+    def flags(self, place: Place) -> list[Reason]:
+        """Those of the staff page's reasons for a look that are about this place."""
+        return self._reasons_of(place.student).get(place.problem, [])
+
+    def _reasons_of(self, student: str) -> dict[str, list[Reason]]:
+        """By problem. Work that could not be read is flagged as a WHOLE, and not on each problem."""
+        result, refusal = self.results[student], self.graded.record(student).refusal
+        problems_with: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for problem in result.problems:
+            for flag in (flag for flag in problem.flags if flag != refusal):
+                problems_with[flag.kind, flag.message].append(problem.id)
+        found = defaultdict(list)
+        for reason in attention.reasons(result):
+            if reason.kind not in _NOT_TO_CHECK:
+                for id in problems_with.get((reason.kind, reason.message), [WHOLE]):
+                    found[id].append(reason)
+        return found
 
     def flags_hash(self, place: Place) -> str:
         """The letter keeps a spreadsheet from reading it as a number."""
@@ -125,13 +137,14 @@ class Classroom:
     def flagged(self) -> list[Place]:
         """The rarest kind of flag comes first."""
         if self._flagged is None:
-            kinds = {
-                place: flags[0].kind if flags else "changed under override"
-                for student, result in self.results.items()
-                if any(flag.kind != "unmarked" for flag in result.flags)
-                for place in (Place(student, id) for id in [WHOLE, *self._positions])
-                if (flags := self.flags(place)) or self.has_changed(place)
-            }
+            kinds = {}
+            for student in self.results:
+                reasons = self._reasons_of(student)
+                for place in (Place(student, id) for id in [WHOLE, *self._positions]):
+                    if place.problem in reasons:
+                        kinds[place] = reasons[place.problem][0].kind
+                    elif self.has_changed(place):
+                        kinds[place] = "changed under override"
             counts = Counter(kinds.values())
             self._flagged = sorted(kinds, key=lambda place: (counts[kinds[place]], kinds[place]))
         return self._flagged

@@ -16,11 +16,12 @@ from grader.marking import anonymity, saved_work
 from grader.marking.actions import fingerprint
 from grader.marking.classroom import Classroom, Place
 from grader.marking.queues import Queue, flagged_queue, question_queue
-from grader.records import Flag
 from grader.reports import pages
+from grader.reports.attention import Reason
 from grader.submissions.submission import Files
 
 Scope = Literal["", "alone", "together"]
+_OUTDATED = Reason("outdated", "The work, the problem or the grader has changed. Grade the class again.")
 
 
 @dataclass(frozen=True)
@@ -110,11 +111,13 @@ class Screen:
             [(name, item, counts[name]) for name, item in self.rubric.in_use().items()] if self.rubric else []
         )
 
-    def flags(self) -> list[Flag]:
-        flags = [*self.room.flags(self.place), *(f for f in self.result.flags if f.kind == "outdated")]
+    def flags(self) -> list[Reason]:
+        flags = self.room.flags(self.place)
+        if self.place.problem in self.room.graded.freshness.outdated(self.record):
+            flags = [*flags, _OUTDATED]
         if self.view.names:
             return flags
-        return [Flag(flag.kind, anonymity.with_numbers(flag.message, self.room.numbers)) for flag in flags]
+        return [Reason(flag.kind, anonymity.with_numbers(flag.message, self.room.numbers)) for flag in flags]
 
     def feedback(self) -> pages.Card:
         """What the grader made of the answer, whatever staff have decided since."""
