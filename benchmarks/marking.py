@@ -82,6 +82,7 @@ def mark(page: Page, folder: Path) -> list[tuple[str, str, str]]:
             start, cpu = time.perf_counter() - started, sum(psutil.Process(app.pid).cpu_times()[:2])
             page.goto(f"{address}next?problem=third")
             times = [[page.evaluate(TIME_A_KEY, key) for key in "1n"] for _ in range(KEYS)]
+            working = (sum(psutil.Process(app.pid).cpu_times()[:2]) - cpu) / (2 * KEYS)
             done = int(page.inner_text("#progress").split()[0])
         finally:
             app.terminate()
@@ -93,7 +94,7 @@ def mark(page: Page, folder: Path) -> list[tuple[str, str, str]]:
     ):
         slow = statistics.quantiles(taken, n=20)[-1]
         rows.append((name, f"{statistics.median(taken):.0f} ms", f"{slow:.0f} ms at the 95th percentile"))
-    return rows
+    return [*rows, ("The app's CPU for each key", f"{working * 1000:.0f} ms", "with the pages behind it")]
 
 
 @click.command(help=__doc__)

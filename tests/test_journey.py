@@ -86,6 +86,7 @@ def test_from_a_new_course_to_the_official_run(tmp_path):
     # The installed grader carries the examples and their solutions. The wheel that it builds must not.
     with zipfile.ZipFile(*kit.glob("tools/*.whl")) as wheel:
         assert not [name for name in wheel.namelist() if "/example" in name or "/problems/" in name]
+        assert not [name for name in wheel.namelist() if "/marking/" in name]
         assert any(name.endswith("/licenses/LICENSE") for name in wheel.namelist())
     for schema, file in (
         ("github-workflows", ".github/workflows/check.yml"),
