@@ -61,7 +61,7 @@ def test_a_sanity_check_passes_and_earns_nothing(exercises):
 def test_an_unexpected_return_from_compare_is_no_mark(exercises, tmp_path):
     course = shutil.copytree(exercises, tmp_path / "course", ignore=shutil.ignore_patterns("results"))
     write(course, {"problems/classify/compare.py": "def accuracy(actual, expected, inputs):\n    return 75"})
-    done = grader("submissions", "--only", "classify", cwd=course, status=3)
+    done = grader("submissions", "--only", "classify", "--only", "pick", cwd=course, status=3)
     assert "returned 75" in done.stderr
     assert grades(course)["wrong"]["classify"] == ""
 

@@ -18,4 +18,10 @@ out_option = click.option(
     show_default=True,
     help="The results folder.",
 )
-only_option = click.option("--only", metavar="ID,ID", help="Just these problems.")
+only_option = click.option(
+    "--only",
+    metavar="ID,ID",
+    multiple=True,
+    callback=lambda _context, _option, given: ",".join(given) if given else None,
+    help="Just these problems.",
+)
