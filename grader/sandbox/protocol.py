@@ -152,6 +152,7 @@ LIBRARIES = {
     "statsmodels": "statsmodels.api statsmodels.formula.api",
     "matplotlib": "matplotlib.pyplot grader.sandbox.child.inline pandas.plotting._matplotlib",
     "seaborn": "seaborn",
+    "datascience": "datascience",
     "altair": "altair",
     "PIL": "PIL.Image",
     "IPython": "IPython.display",
