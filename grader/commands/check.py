@@ -58,6 +58,8 @@ def _check(kit: "Kit", path: Path, sandbox: Sandbox, only: str | None, junit: Pa
     if any(problem.status == "fault" for problem in result.problems):
         raise GraderError(f"The grader failed, which says nothing about your work. {result.notes[-1]}")
     terminal.show_check(result)
+    if sum(bool(failures(problem)) for problem in result.problems) > 1:
+        terminal.say("See any one in full with --only ID.")
     if junit or "GITHUB_ACTIONS" in os.environ:
         from grader.reports import ci
 

@@ -210,8 +210,6 @@ def check_summary(result: Result) -> str:
     )
     if not failing and not any(map(passes, result.problems)):
         verdict = "Your answer is there, but only the official run can say whether it is right."
-    if failing > 1:
-        verdict += " See any one in full with --only ID."
     return verdict + f" The official run also has {plural(hidden, 'hidden case')}." * bool(hidden)
 
 
