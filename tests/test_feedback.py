@@ -166,6 +166,7 @@ def test_a_cause_is_said_once_above_the_marks(course, student, cause):
     page = page_of(course, student)
     assert page.count(cause) == 1 and page.index(cause) < page.index("✓" if "✓" in page else "Why")
     assert shown(course, student).count(cause) == 1
+    assert page_of(course, student, "staff").count(cause) == 1 or student == "missing_library"  # and its flag
 
 
 def test_a_line_that_fails_only_because_an_earlier_one_did_gets_no_note(course):

@@ -292,6 +292,11 @@ def test_steps_show_their_points_adding_up():
     assert tuple(map(float, together)) == (found.score, 4)
 
 
+def test_a_zero_beside_passing_cases_is_explained():
+    page = student_page(student("ann", problem("code", 0, [*RIGHT, CaseResult("last", "wrong")])), "")
+    assert "Wrong answer in 1 of 4 cases, and all must pass" in page
+
+
 def test_a_student_with_no_mark_at_all_has_no_total():
     waiting = student("ann", problem("code", None, [CaseResult("not marked", "ungraded")]), total=0)
     assert "No total yet" in student_page(waiting, "")

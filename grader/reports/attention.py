@@ -26,8 +26,12 @@ class Reason(Struct, frozen=True):
     message: str
 
 
+def flagged(result: Result) -> list[Reason]:
+    return [Reason(flag.kind, flag.message) for flag in result.flags if flag.kind not in _ROUTINE]
+
+
 def reasons(result: Result) -> list[Reason]:
-    found = [Reason(flag.kind, flag.message) for flag in result.flags if flag.kind not in _ROUTINE]
+    found = flagged(result)
     if result.status == "absent":
         return [Reason("absent", "Nothing was handed in."), *found]
     # A mark from staff shows that they have looked.

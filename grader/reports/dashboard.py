@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from grader.records import CaseResult, Result, ScoredProblem, failures
+from grader.records import CAVEAT, CaseResult, Result, ScoredProblem, failures
 from grader.reports import attention, wording
 from grader.reports.html import render
 from grader.reports.similarity import similar_groups
@@ -177,7 +177,7 @@ def _mistakes(answers: list[Answer]) -> tuple[list[Mistake], list[Mistake]]:
         # A hint that points to a line is about one student's file, so it names no mistake of the class.
         hints = [] if any(case.faulty_line for case in answer.cases) else wording.hints(answer)
         for hint in hints:
-            groups[hint, ""].append((person, answer))
+            groups[hint.removesuffix(CAVEAT), ""].append((person, answer))
         if not hints and any(case.status in ("wrong", "raised") for case in answer.cases):
             groups["", answer.signature or person.id].append((person, answer))
     mistakes = []

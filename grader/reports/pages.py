@@ -44,11 +44,11 @@ class Card(Struct):
 
 def student_page(result: Result, title: str) -> str:
     """`result` must be the student's view: the page shows all that it holds."""
-    return _render("student.html", result, title=title, staff=False, reasons=[])
+    return _render("student.html", result, title=title, staff=False)
 
 
 def staff_page(result: Result, title: str) -> str:
-    return _render("student.html", result, title=title, staff=True, reasons=attention.reasons(result))
+    return _render("student.html", result, title=title, staff=True)
 
 
 def fragment(result: Result) -> str:
@@ -76,6 +76,7 @@ def _render(template: str, result: Result, staff: bool, **values: object) -> str
         signs=SIGNS,
         total=wording.total(result),
         about_total=wording.about_total(result),
+        flags=[flag for flag in attention.flagged(result) if all(flag.message != c.message for c in causes)],
         causes=causes,
         notes=notes,
         headings=headings,

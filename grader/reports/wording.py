@@ -99,7 +99,7 @@ def verdict(problem: ScoredProblem) -> str:
     if not 0 < len(failed) < len(counted):
         return outcome(problem)
     words = STATUS_WORDS[failed[0]] if len(set(failed)) == 1 else "Fails"
-    return f"{words} in {len(failed)} of {len(counted)} cases"
+    return f"{words} in {len(failed)} of {len(counted)} cases{'' if problem.score else ', and all must pass'}"
 
 
 def follows(problem: ProblemResult, names: dict[str, str]) -> str:

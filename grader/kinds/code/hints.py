@@ -5,10 +5,8 @@ from collections import Counter
 from grader.kinds.code.comparing import difference_of
 from grader.kinds.code.explaining import exception
 from grader.kinds.code.key import Key, MistakenResult, Trial
+from grader.records import CAVEAT
 from grader.sandbox.protocol import Outcome
-
-# Other code can give the same outputs, so what the author says of the code is only a likely cause.
-CAVEAT = " (Your results match this mistake, though your code may differ.)"
 
 
 def as_mistake(key: Key, outcome: Outcome) -> MistakenResult:

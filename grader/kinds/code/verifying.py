@@ -14,14 +14,13 @@ from grader.kinds.code.building import attempt, build
 from grader.kinds.code.cases import Author
 from grader.kinds.code.comparing import BrokenComparison, by_function, difference_of
 from grader.kinds.code.evidence import Evidence
-from grader.kinds.code.hints import CAVEAT
 from grader.kinds.code.judging import judge
 from grader.kinds.code.key import Key
 from grader.kinds.code.limits import enough
 from grader.kinds.code.mutants import mutants
 from grader.kinds.code.spec import Problem
 from grader.plots import reference as plots
-from grader.records import CaseResult, ProblemResult
+from grader.records import CAVEAT, CaseResult, ProblemResult
 from grader.submissions.sources import Statement, parse
 from grader.text import plural, shorten
 
