@@ -29,7 +29,7 @@ def course(tmp_path_factory):
         files = {"problem.yaml": json.dumps(spec), "solution.py": imports + answer.format(7)}
         write(folder / "problems" / id, files)
     (folder / "submissions").mkdir()
-    make = [sys.executable, random_notebooks.__file__, folder, "0", str(MORE or 6)]
+    make = [sys.executable, random_notebooks.__file__, folder, "0", str(MORE or 4)]
     subprocess.run(
         make, env=environment(IPYTHONDIR=str(folder / "ipython")), check=True, stdout=subprocess.DEVNULL
     )

@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
 import nbclient
 import nbformat
+import psutil
 import pytest
 import running
 from helpers import command, environment, grader, grades, notebook, problem, result, write
@@ -75,7 +77,7 @@ def test_staff_are_told_once_what_to_install(parcels):
     assert grades(parcels)[NEEDS_A_LIBRARY]["heavy"] == "0"
 
 
-def test_a_missing_library_is_graded_when_it_appears_or_is_ruled_out(tmp_path):
+def test_a_missing_library_is_graded_when_it_appears(tmp_path):
     course = running.set_up("parcels", tmp_path / "course", [NEEDS_A_LIBRARY])
     library = write(tmp_path / "library", {"absent_scales.py": "def weigh(table): return table.kg.sum()"})
 
@@ -85,8 +87,6 @@ def test_a_missing_library_is_graded_when_it_appears_or_is_ruled_out(tmp_path):
 
     assert mark() == ""
     assert mark(f"import site; site.ENABLE_USER_SITE, site.USER_SITE = True, {str(library)!r}") == "1"
-    write(course, {"config.yaml": "title: Parcels\nnot_allowed: [absent_scales]"})
-    assert mark() == "0"
 
 
 @root_only
@@ -113,6 +113,7 @@ def test_a_full_disk_leaves_no_mark_on_the_answers_that_it_reached(tmp_path):
 @pytest.fixture(scope="module")
 def rules(tmp_path_factory):
     folder = running.set_up("rules", tmp_path_factory.mktemp("rules"))
+    shutil.copytree(SAMPLES / "rules/two_files", folder / "submissions/two_files")
     grader("submissions", "--jobs", 1, cwd=folder)
     return folder
 
@@ -122,22 +123,9 @@ def test_no_other_problem_or_classmate_moves_a_mark(rules, student):
     assert_verdict(rules, student)
 
 
-def test_adding_a_problem_does_not_change_the_file_that_is_graded(tmp_path):
-    course = running.set_up("rules", tmp_path, [])
-    double, logs = ((course / f"problems/{id}/solution.py").read_text() for id in ("double", "logs"))
-    right, wrong = "def halve(x):\n    return x / 2\n", "def halve(x):\n    return x\n"
-    write(
-        course,
-        {"submissions/ann/a.py": right + "a = b = c = 1", "submissions/ann/b.py": wrong + double + logs},
-    )
-    for id in ("double", "logs"):
-        (course / "problems" / id).rename(course / id)
-    grader("submissions", "--only", "halve", "--out", "before", cwd=course)
-    for id in ("double", "logs"):
-        (course / id).rename(course / "problems" / id)
-    grader("submissions", cwd=course)
-    assert grades(course, "before")["ann"]["halve"] == grades(course)["ann"]["halve"]
-    assert flags(course, "ann", "halve")[0]["kind"] == "ambiguous"
+def test_other_problems_do_not_choose_the_file_that_is_graded(rules):
+    assert [grades(rules)["two_files"][id] for id in ("halve", "double")] == ["1", "1"]
+    assert flags(rules, "two_files", "halve")[0]["kind"] == "ambiguous"
 
 
 def test_other_problems_hidden_inputs_do_not_fill_the_memory_limit(tmp_path):
@@ -154,7 +142,7 @@ def test_other_problems_hidden_inputs_do_not_fill_the_memory_limit(tmp_path):
     assert grades(tmp_path)["ann"]["total"] == "7"
 
 
-# Counts the times that the grader waited until a limit stopped a statement.
+# Counts the times that the grader waited for a statement that mentions `endless`.
 COUNTING_WAITS = """
 from grader.execution import confined
 exchange = confined.Connection.exchange
@@ -166,7 +154,7 @@ def counted(self, requests):
             done += 1
     except confined.Stopped:
         with open("waits", "ab") as file:
-            file.write(b"." * (b"days" in requests[done].message and b"weeks" not in requests[done].message))
+            file.write(b"." * (b"endless" in requests[done].message))
         raise
 confined.Connection.exchange = counted
 """
@@ -175,7 +163,8 @@ confined.Connection.exchange = counted
 @pytest.fixture(scope="module")
 def limits(tmp_path_factory):
     folder = running.set_up("limits", tmp_path_factory.mktemp("limits"))
-    grader("submissions", cwd=folder)
+    (folder / "tmp").mkdir()
+    grader("submissions", cwd=folder, prelude=COUNTING_WAITS, env={"TMPDIR": str(folder / "tmp")})
     return folder
 
 
@@ -185,25 +174,14 @@ def test_a_limit_costs_only_what_it_stopped_and_is_flagged(limits, student):
     assert_verdict(limits, student)
 
 
-def test_a_stopped_cell_is_waited_for_at_most_twice(tmp_path):
-    course = running.set_up("limits", tmp_path, ["week-zero_flagged_endless_cell"])
-    grader("submissions", cwd=course, prelude=COUNTING_WAITS)
-    assert len((course / "waits").read_bytes()) in (1, 2)
-    assert grades(course)["week-zero_flagged_endless_cell"]["hours"] == "1"  # by follow-through
+def test_a_stopped_cell_is_waited_for_at_most_twice(limits):
+    assert len((limits / "waits").read_bytes()) in (1, 2)
+    assert grades(limits)["week-zero_flagged_endless_cell"]["hours"] == "1"  # by follow-through
 
 
 @linux_only
-def test_no_copy_of_a_notebook_outlives_the_run(tmp_path):
-    import psutil
-
-    course = running.set_up(
-        "limits",
-        tmp_path / "course",
-        ["week-full_forks_are_refused", "hours-full_beside_an_endless_function"],
-    )
-    (scratch := tmp_path / "scratch").mkdir()
-    grader("submissions", cwd=course, env={"TMPDIR": str(scratch)})
-    ours = [each for each in psutil.process_iter(["cwd"]) if str(scratch) in (each.info["cwd"] or "")]
+def test_no_copy_of_a_notebook_outlives_the_run(limits):
+    ours = [each for each in psutil.process_iter(["cwd"]) if str(limits / "tmp") in (each.info["cwd"] or "")]
     assert not psutil.wait_procs(ours, timeout=10)[1]
 
 

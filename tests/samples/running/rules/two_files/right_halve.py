@@ -1,0 +1,5 @@
+first = second = third = fourth = 2
+
+
+def halve(x):
+    return x / first

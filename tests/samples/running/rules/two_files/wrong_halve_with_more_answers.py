@@ -1,0 +1,6 @@
+def halve(x):
+    return x
+
+
+def double(x):
+    return x * 2
