@@ -81,7 +81,8 @@ def _by_cases(problem: ScoredProblem) -> ScoredProblem:
         return replace(problem, score=None)
     if wording.steps(problem):  # every one of them ran, so the points are the real ones
         return problem
-    ran = [case if case.points == 0 else replace(case, points=None, earned=None) for case in ran]
+    if any(case.points != 0 for case in ran):  # each then counts as one, sanity checks too
+        ran = [replace(case, points=None, earned=None) for case in ran]
     status = next((case.status for case in failures(problem)), "passed")
     return replace(problem, cases=ran, status=status, points=len(ran), score=passes(problem))
 
