@@ -49,6 +49,11 @@ def hint(course, student, id):
             "mean_kg",
             "not there. Print the keys, columns or index at that point. Look at",
         ),
+        (
+            "wrong_with_a_stale_value",
+            "steps",
+            "line 3: `while n > 1 and count < 50:`. One more line in this loop",
+        ),
         ("wrong_only_when_hidden", "steps", "line 3: `n = min(n, 1000)`"),
         ("wrong_like_the_mistake", "steps", "start as a step. (Your results match this mistake, though"),
     ],
@@ -70,7 +75,7 @@ def test_there_is_no_hint_where_edits_show_nothing(course, student, id):
 
 
 def test_the_marks_are_out_before_the_search_and_stay_as_they_were(course):
-    assert grades(course, "before") == grades(course) and len(grades(course)) == 6
+    assert grades(course, "before") == grades(course) and len(grades(course)) == 7
 
 
 def test_a_hint_holds_neither_the_fix_nor_a_hidden_input(course):

@@ -38,16 +38,9 @@ cases:
 
 mistakes:
   - hint: With axis=1, apply hands your function one row at a time. You need columns, so use axis=0.
-    code:
-      - |
-        def column_ends(df):
-            return df.apply(ends, axis=1)
-      - |
-        def column_ends(df):
-            return df.apply(lambda g: g[0] + g[5], axis=1)
-      - |
-        def column_ends(df):
-            return df.apply(lambda g: g.iloc[0] + g.iloc[5], axis=1)
+    code: |
+      def column_ends(df):
+          return df.apply(ends, axis=1)
   - hint: >-
       `g[0]` looks for the label 0, which may be anywhere in the column, or missing.
       Use `g.iloc[0]` and `g.iloc[-1]` for the first and last positions.

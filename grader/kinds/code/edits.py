@@ -3,7 +3,8 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from enum import Enum
+from itertools import pairwise, product
 from typing import Any, NamedTuple, TypeVar
 
 from grader.kinds.code.mutants import OPERATORS, OPPOSITES
@@ -62,11 +63,19 @@ _OFTEN_UNWANTED = {
 _RETURN_NONE = {"append", "extend", "sort", "reverse", "update", "insert", "add", "remove"}
 
 
+class Change(Enum):
+    """What a student is told of an edit that worked."""
+
+    WITHIN = "One small change there"
+    MOVE = "Moving this line, or changing its indentation,"
+    ADDITION = "One more line in this loop"
+
+
 class Edit(NamedTuple):
     rank: float  # the likeliest fixes have the lowest
     line: int
     changes: dict[ast.AST, Any]  # what takes the place of each node
-    moves: bool = False  # the line's text stays as it is
+    kind: Change = Change.WITHIN
 
 
 class Editor:
@@ -98,6 +107,7 @@ class Editor:
             elif isinstance(node, ast.stmt):
                 yield from (Edit(rank, node.lineno, {node: new}) for rank, new in self._of_statement(node))
                 yield from _moves(node)
+                yield from self._forgotten_updates(node) if isinstance(node, _LOOPS) else ()
         texts = [node for node in self.parents if isinstance(node, ast.Constant) and type(node.value) is str]
         for one, other in pairwise(sorted(texts, key=lambda node: (node.lineno, node.col_offset))):
             if one.lineno == other.lineno and one.value != other.value:
@@ -122,6 +132,15 @@ class Editor:
             return node
 
         return _counting_laps(rebuilt(self.root)) if self.has_while else rebuilt(self.root)
+
+    def _forgotten_updates(self, loop: ast.For | ast.While) -> Iterator[Edit]:
+        """Each lap works out a new value, and the next one still reads the old."""
+        new = [name for each in loop.body if isinstance(each, ast.Assign) for name in _names(each, ast.Store)]
+        read = dict.fromkeys(name for each in loop.body for name in _names(each, ast.Load))
+        stale = [name for name in read if name in self.variables and name not in _names(loop, ast.Store)]
+        for old, fresh in product(stale, new):
+            update = ast.Assign([ast.Name(old, ast.Store())], _name(fresh))
+            yield Edit(2, loop.lineno, {loop: _with(loop, body=[*loop.body, update])}, Change.ADDITION)
 
     def _of_expression(self, node: ast.expr) -> _Found:
         parent = self.parents[node]
@@ -274,7 +293,9 @@ def _moves(parent: ast.stmt) -> Iterator[Edit]:
     body: list[Any] = getattr(parent, "body", [])
 
     def moved(rank: float, line: ast.stmt, start: int, end: int, *new: ast.stmt) -> Edit:
-        return Edit(rank, line.lineno, {parent: _with(parent, body=[*body[:start], *new, *body[end:]])}, True)
+        return Edit(
+            rank, line.lineno, {parent: _with(parent, body=[*body[:start], *new, *body[end:]])}, Change.MOVE
+        )
 
     for n, node in enumerate(body):
         if body[n + 1 :] and not isinstance(body[n + 1], ast.Return):
@@ -284,15 +305,20 @@ def _moves(parent: ast.stmt) -> Iterator[Edit]:
             continue
         first, last = node.body[0], node.body[-1]
         if node.body[1:]:
-            rank = 0 if isinstance(last, ast.Return) and isinstance(node, _LOOPS) else 3
+            rank: float = 0 if isinstance(last, ast.Return) and isinstance(node, _LOOPS) else 3
             yield moved(rank, last, n, n + 1, _with(node, body=node.body[:-1]), last)
         if body[n + 1 :] and not isinstance(body[n + 1], ast.Return):
             yield moved(2.5, body[n + 1], n, n + 2, _with(node, body=[*node.body, body[n + 1]]))
         if isinstance(node, _LOOPS):
             if node.body[1:] and isinstance(first, ast.Assign):
                 yield moved(3, first, n, n + 1, first, _with(node, body=node.body[1:]))
-            for start in (each for each in body[max(n - 3, 0) : n] if isinstance(each, ast.Assign)):
-                yield moved(2.5, start, n, n + 1, _with(node, body=[start, *node.body]))
+            # A total, or a best so far, that should start afresh on each lap.
+            starts = [each for each in body[max(n - 3, 0) : n] if isinstance(each, ast.Assign)]
+            changed = set(_names(node, ast.Store))
+            totals = [each for each in starts if changed.intersection(_names(each, ast.Store))]
+            for group in [*([each] for each in starts), *([totals] if totals[1:] else [])]:
+                rank = 1.5 if group[0] in totals else 2.5
+                yield moved(rank, group[0], n, n + 1, _with(node, body=[*group, *node.body]))
 
 
 def _counting_laps(node: Any) -> Any:
@@ -303,6 +329,10 @@ def _counting_laps(node: Any) -> Any:
         test = ast.BoolOp(ast.And(), [ast.Call(_name(NEXT_LAP), [], []), node.test])
         node.test = ast.fix_missing_locations(ast.copy_location(test, node.test))
     return node
+
+
+def _names(root: ast.AST, use: type[ast.expr_context]) -> list[str]:
+    return [node.id for node in ast.walk(root) if isinstance(node, ast.Name) and isinstance(node.ctx, use)]
 
 
 def _other_names(name: str) -> Iterator[tuple[float, str]]:

@@ -37,9 +37,8 @@ def best_hint(key: Key, outcomes: list[Outcome], failed: set[int]) -> tuple[str,
             if trial.case in explained and not _alike(key, trial, result, (trial.mistakes or {}).get(number)):
                 explained.remove(trial.case)
         # Many slips raise the same exception, so exceptions alone must match on every case.
-        if explained != either and all(
-            result.exception for trial, result in tried if trial.case in explained
-        ):
+        raises = all(result.exception for trial, result in tried if trial.case in explained)
+        if raises and explained != either:
             continue
         likeness = (len(explained) / len(either), len(explained)) if explained else (0, 0)
         if likeness > best:
@@ -71,8 +70,18 @@ def _alike(key: Key, trial: Trial, student: MistakenResult, mistake: MistakenRes
     if mistake.value == trial.expected:  # it only breaks a rule
         breaks_the_same = set(student.broken_rules) >= set(mistake.broken_rules)
         return breaks_the_same and _same(key, trial, student.value, trial.expected)
-    # Both ways round: a Series may stand for a mistake's list, but it is not that mistake.
-    return _same(key, trial, student.value, mistake.value) and _same(key, trial, mistake.value, student.value)
+    # A Series may stand for a mistake's list, but it is wrong in another way.
+    return student.value == mistake.value or (
+        _same(key, trial, student.value, mistake.value) and _fail_alike(key, trial, student, mistake)
+    )
+
+
+def _fail_alike(key: Key, trial: Trial, *both: MistakenResult) -> bool:
+    try:
+        one, other = (difference_of(key, trial, each.value, trial.expected, False) for each in both)
+    except Exception:  # as in `_same`
+        return False
+    return (one and one.kind) == (other and other.kind)
 
 
 def _same(key: Key, trial: Trial, actual: bytes, expected: bytes) -> bool:

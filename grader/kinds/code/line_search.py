@@ -19,7 +19,7 @@ from grader import wire
 from grader.execution import purity
 from grader.execution.program import Ask, Look, Runner
 from grader.kinds.code import form
-from grader.kinds.code.edits import Edit, Editor
+from grader.kinds.code.edits import Change, Edit, Editor
 from grader.kinds.code.evidence import Evidence, Sight
 from grader.kinds.code.explaining import failures_behind
 from grader.kinds.code.key import Key
@@ -59,7 +59,7 @@ ALONE = Budget(200, 1_000_000_000)
 class _Fix(NamedTuple):
     statement: int  # among the answer's makers
     line: int  # within that statement
-    moves: bool
+    kind: Change
 
 
 def unexplained(result: ProblemResult, evidence: Evidence) -> Unexplained | None:
@@ -110,8 +110,7 @@ def with_faulty_line(
     statement = search.makers[fix.statement]
     if not (line := line_in(statement.cell, statement.first_line + fix.line)):
         return result
-    change = "Moving this line, or changing its indentation," if fix.moves else "One small change there"
-    hint = f"Look at {line.where}: `{line.code}`. {change} makes the failing case pass."
+    hint = f"Look at {line.where}: `{line.code}`. {fix.kind.value} makes the failing case pass."
     tried = {sight.key.trials[n].case for n in _small_trials(sight.key)}
     cases = [
         replace(case, hint=f"{case.hint} {hint}".lstrip(), faulty_line=line)
@@ -249,7 +248,7 @@ class _Search:
                 code = self._code(statement, editor.applied(edit))
             except (SyntaxError, ValueError):  # such as a `break` that was moved out of its loop
                 continue
-            yield _Fix(self.makers.index(statement), edit.line - statement.first_line, edit.moves), code
+            yield _Fix(self.makers.index(statement), edit.line - statement.first_line, edit.kind), code
 
     def _code(self, edited: Statement | None = None, node: ast.stmt | None = None) -> tuple[CodeType, ...]:
         first = [edited] if edited and edited not in self.replayed else []

@@ -82,7 +82,7 @@ _EXCEPTIONS = {
         "A function is called with other arguments than it takes. Compare the call with its definition."
     ),
     r"can only concatenate str|unsupported operand.*'str'|not supported between.*'str'": (
-        "Text is combined with a value of another type. Convert one of them first."
+        "Text is combined with a value of another type. Print both, and check what each should be."
     ),
     r"unsupported operand.*'list'|can't multiply sequence": (
         "Arithmetic is done on a list or other sequence. It works item by item only on an array."
