@@ -47,6 +47,7 @@ class Kernel:
         self.before_each_cell = before_each_cell
         sys.modules["__main__"] = types.ModuleType("__main__")
         self.names = vars(sys.modules["__main__"])
+        self.names["grader"] = MagicMock()  # the new notebook starts with `import grader`
         self.slowest = 0.0  # seconds, of any cell or test
         vars(builtins).update(get_ipython=MagicMock(), display=MagicMock())
         sys.addaudithook(_refuse_what_the_sandbox_would)
