@@ -89,7 +89,7 @@ class _EnvironmentAsNames(ast.NodeTransformer):
 def _configured(test: Test, config: dict[str, Any]) -> OtterTest:
     for line in test.lines:
         line.hidden = bool(config.get("hidden"))
-    test.hint = str(config.get("failure_message") or "").strip()
+    test.hint = re.sub(r"(?m)[ \t]+$", "", str(config.get("failure_message") or "")).strip()
     return OtterTest(test, config.get("points"), str(config.get("success_message") or ""))
 
 
