@@ -165,7 +165,7 @@ class Result(Struct, kw_only=True):
     format: int = FORMAT
     student: str
     name: str = ""
-    # "partial": a problem waits for a mark. The last three have no total.
+    # "partial": a problem waits for a mark. There is no total without a mark, nor for the last three.
     status: Literal["graded", "partial", "absent", "unreadable", "fault"] = "graded"
     total: float | None = None  # after the penalty
     total_by_staff: bool = False  # so it need not be the sum of the problems

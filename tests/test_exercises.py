@@ -86,6 +86,11 @@ def test_fair_marks(fair, student, marks, follows):
     assert {id: earlier for id, earlier in found.items() if earlier} == follows
 
 
+def test_no_marks_at_all_are_no_total(fair):
+    grader("submissions", "--only", "bill", "--out", "bill", cwd=fair[0])
+    assert grades(fair[0], "bill")["types_the_shown_results"]["total"] == ""
+
+
 def test_what_the_student_and_staff_read(fair):
     course, _ = fair
     assert "right once `clean` is fixed" in str(problem(course, "one_slip_in_a_variable", "mean_price"))

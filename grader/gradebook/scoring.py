@@ -141,7 +141,7 @@ def _add_up(result: Result, total: float | None, extension: datetime | None, dea
         percent = _penalty_percent(result, extension, deadline)
         result.status = "partial" if len(scores) < len(problems) or percent is None else "graded"
         result.penalty = round(sum(scores) * (percent or 0) / 100, 4)
-        result.total = round(sum(scores) - result.penalty, 4)
+        result.total = round(sum(scores) - result.penalty, 4) if scores else None
 
 
 def _penalty_percent(result: Result, extension: datetime | None, deadline: Deadline) -> float | None:

@@ -115,7 +115,7 @@ def _person(result: Result) -> Person:
 def _is_comparable(result: Result, marked: set[str]) -> bool:
     """A total that lacks an automatic mark which classmates have would count that mark as a zero."""
     lacks_one = any(p.score is None and not p.manual and p.id in marked for p in result.problems)
-    return wording.total(result) is not None and (result.total_by_staff or not lacks_one)
+    return result.total is not None and (result.total_by_staff or not lacks_one)
 
 
 def _bands(totals: list[float], possible: float) -> list[int]:
@@ -207,7 +207,7 @@ def _row(result: Result, person: Person, problem_ids: list[str]) -> Row:
     marks = {problem.id: (_cell_class(problem), wording.mark(problem.score)) for problem in result.problems}
     return Row(
         person=person,
-        total=wording.mark(wording.total(result)),
+        total=wording.mark(result.total),
         status=result.status,
         section=", ".join(filter(None, [result.section, result.group])),
         marks=[marks.get(id, ("", wording.mark(None))) for id in problem_ids],

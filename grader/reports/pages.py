@@ -74,7 +74,7 @@ def _render(template: str, result: Result, staff: bool, **values: object) -> str
         result=result,
         staff=staff,
         signs=SIGNS,
-        total=wording.total(result),
+        total=result.total,
         about_total=wording.about_total(result),
         flags=[flag for flag in attention.flagged(result) if all(flag.message != c.message for c in causes)],
         causes=causes,

@@ -144,7 +144,7 @@ def _oracle(problem: ProblemResult) -> str:
 
 def show_result(result: Result) -> None:
     status = "" if result.status == "graded" else f"  ({result.status})"
-    total = score_text(wording.total(result), result.possible)
+    total = score_text(result.total, result.possible)
     say(f"{result.name or result.student}  {total}{status}", bold=True)
     if result.files:
         say(f"graded: {', '.join(result.files)}")
@@ -221,7 +221,7 @@ def show_class(results: list[Result]) -> None:
         remarks = attention.kinds(result)
         if result.status not in ("graded", "partial"):
             remarks.insert(0, result.status)
-        total = score_text(wording.total(result), result.possible)
+        total = score_text(result.total, result.possible)
         rows.append([shorten(" ".join(result.student.split()), 30), total, marks, ", ".join(remarks)])
     header, *lines = _grid(rows)
     say(header, bold=True)

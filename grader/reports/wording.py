@@ -158,12 +158,6 @@ def shared_causes(result: Result) -> tuple[list[SharedCause], list[str]]:
     return shared, notes
 
 
-def total(result: Result) -> float | None:
-    """A sum of no marks at all is not a zero."""
-    has_marks = result.total_by_staff or any(problem.score is not None for problem in result.problems)
-    return result.total if has_marks else None
-
-
 def about_total(result: Result) -> list[str]:
     """Why the total is missing, may still grow, or is not the sum of the marks."""
     if result.status == "absent":
