@@ -158,6 +158,7 @@ def _add_reference(author: Author, key: Key) -> None:
             why = result.detail.message if result.detail and result.detail.message else result.summary
             raise author.error(f"the reference fails `{result.name}`: {why}.", "cases")
     key.has_scalar = any(outcome.has_scalar for outcome in evidence.outcomes)
+    key.is_typed = typed_in.is_a_typed_list(author.solution.source.makers(key.names))
     limits.fit_to_reference(author.spec, author.context.config.limits, evidence)
     key.remembered.clear()
     _refuse_what_anything_passes(author, key)

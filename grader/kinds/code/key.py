@@ -72,6 +72,7 @@ class Key(base.Key, tag="code", dict=True, kw_only=True):
     not_allowed: list[str]
     imports: list[str]  # the modules that the reference imports
     has_scalar: bool = False  # a graded name holds a lone number, word or truth value, which can be guessed
+    is_typed: bool = False  # the reference only spells its value out, as with a list of choices
     hints: list[str] = []
     starter: dict[str, str] = {}  # a placeholder for each graded name
     # The rest stays out of the kit.

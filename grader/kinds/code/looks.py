@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from grader.execution.slicing import needed
+from grader.kinds.code import typed_in
 from grader.kinds.code.evidence import Sight
 from grader.kinds.code.judging import Judged
 from grader.kinds.code.key import Key
@@ -31,6 +32,9 @@ def second_looks(first: Sight) -> list[Sight]:
         return []
     # With no check cell, a later question may have changed a table that was right.
     plainly = flow.changers(key.names)
+    if key.is_typed:  # a list of choices that is typed again is another guess, and not a change
+        guesses = [n for n in plainly if typed_in.is_a_typed_list([statements[n]])]
+        plainly = [n for n in plainly if n >= max(guesses, default=0)]
     perhaps = [n for n in flow.may_change(key.names) if plainly and n >= plainly[0]]
     ends = (
         next((n + 1 for n in range(start, at) if statements[n].ends_cell), at) for start in plainly + perhaps
@@ -80,7 +84,7 @@ def best(first: Judged, others: list[Judged]) -> Judged:
                 return other
         elif is_same_run and _has_no_answer(first):
             return first if _has_no_answer(other) else other
-        elif key.has_scalar:  # two tries at a number or a truth value would reward guessing
+        elif key.has_scalar or key.is_typed:  # two tries at a number or a choice would reward guessing
             if other.share == 1:
                 message = (
                     "the answer is wrong at its check, and right at the end of the file."

@@ -23,6 +23,21 @@ def spelling(expected: Any, reference: list[Statement]) -> list[str]:
     return spelt if is_telling and not is_written_in(spelt, reference) else []
 
 
+def is_a_typed_list(makers: list[Statement]) -> bool:
+    """Whether these statements only assign a few constants, as in `choices = [1, 3]`."""
+    match [each.node for each in makers if not each.facts.imports]:
+        case [ast.Assign(value=value)]:
+            while (
+                isinstance(value, ast.Call) and len(value.args) == 1 and not value.keywords
+            ):  # np.array([1, 3])
+                value = value.args[0]
+            items = getattr(value, "elts", [])
+            if isinstance(value, ast.Call) and ast.unparse(value.func) == "make_array":
+                items = value.args
+            return bool(items) and all(isinstance(item, ast.Constant) for item in items)
+    return False
+
+
 def is_written_in(spelt: list[str], statements: list[Statement]) -> bool:
     """A table may be typed row by row or column by column, so only a short value must be in order."""
     if not spelt or not set(spelt) <= {

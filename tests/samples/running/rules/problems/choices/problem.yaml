@@ -1,0 +1,2 @@
+kind: code
+call: choices
