@@ -63,7 +63,7 @@ CauseKind = Literal[
 ]
 Reveal = Literal["scores", "feedback", "solutions"]
 # Ends a hint. Other code can give the same outputs, so what the author says of it is only a likely cause.
-CAVEAT = " (Your results match this mistake, though your code may differ.)"
+CAVEAT = "\n(Your results match this mistake, though your code may differ.)"
 
 
 class Line(Struct, frozen=True):

@@ -55,7 +55,7 @@ def hint(course, student, id):
             "line 3: `while n > 1 and count < 50:`. One more line in this loop",
         ),
         ("wrong_only_when_hidden", "steps", "line 3: `n = min(n, 1000)`"),
-        ("wrong_like_the_mistake", "steps", "start as a step. (Your results match this mistake, though"),
+        ("wrong_like_the_mistake", "steps", "start as a step.\n(Your results match this mistake, though"),
     ],
 )
 def test_the_hint_names_the_cause_or_the_line(course, student, id, words):
