@@ -83,6 +83,8 @@ def plan(
 ) -> list[Plan]:
     """At a sight's own point, the answers to earlier problems are put in before the look."""
     graded = {name for sight in sights for name in sight.key.names}
+    if not all(sight.key.names for sight in sights):  # such a problem may ask what has been imported
+        graded.update(*(each.facts.imports.values() for sight in sights for each in sight.source.statements))
     layouts = cache(lambda source, *limits: Layout(work, source, graded, *limits))
     plans: dict[tuple[object, ...], Plan] = {}
     # The most generous limits go first, so that a statement that they stop is not tried again.
