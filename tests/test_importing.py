@@ -191,6 +191,17 @@ def test_a_solved_notebook_with_test_files_beside_it(tmp_path):
     }
 
 
+def test_a_question_on_imports_and_a_written_one_that_is_stored_as_an_empty_test(tmp_path):
+    cases = {"imports": [{"code": ">>> 'matplotlib' in sys.modules\nTrue"}], "why": []}
+    files = {f"tests/{id}.py": f"test = { {'suites': [{'cases': cases[id]}]} }" for id in cases}
+    written = cells_of("--- markdown\n<!-- BEGIN QUESTION -->\nWhy?\n--- markdown\n<!-- END QUESTION -->")
+    cells = ["import matplotlib  # SOLUTION", "grader.check('imports')", *written]
+    write(tmp_path, {"hw.ipynb": notebook(*cells), **files})
+    said = grader("import", "hw.ipynb", "course", cwd=tmp_path).stdout
+    assert "the source earns 1 and an empty notebook 0" in said
+    assert list(specs(sources(tmp_path / "course/hw.ipynb"))) == ["imports", "written_4"]
+
+
 SPLITS = {
     "assert abs(x - 2.9) < 0.2": ("x", "abs(value - 2.9) < 0.2"),
     "assert x == 2 * xs[0] + 1": ("(x, xs[0])", "x, xs_0 = value\nx == 2 * xs_0 + 1"),

@@ -120,6 +120,10 @@ class Converter:
         if not all(isinstance(line.node, ast.FunctionDef) for line in repeated):
             problem.notes.append("it repeats a hidden line of an earlier test, whose result it uses")
         lines = [*repeated, *test.lines]
+        if not self.original.tests_are_cells and "sys" in needed_from(line.node for line in lines):
+            # Otter imports it at the top of each notebook that it grades, so tests get by without.
+            imports = [] if "sys" in self.names.bound else parse("import sys").body
+            lines = [*(Line(node, lines[0].hidden) for node in imports), *lines]
         if self.original.autotests:
             lines = autotests.expanded(lines, self.original.autotests, self.kernel, self._scope_of(lines))
         scope = self._scope_of(lines)

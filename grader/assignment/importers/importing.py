@@ -72,7 +72,8 @@ def _read(path: Path) -> Original:
             return tool.read(saved)
     raise UsageError(
         f"{path} has neither Otter's questions nor nbgrader's graded cells. Name the solved notebook "
-        "that `otter assign` or `nbgrader generate_assignment` reads."
+        "that `otter assign` or `nbgrader generate_assignment` reads. A notebook with solutions and no tests "
+        "needs no import: add a `%%problem` cell after each answer, as in `grader init --notebook`."
     )
 
 

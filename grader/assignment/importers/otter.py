@@ -189,7 +189,9 @@ def _stored_questions(saved: SavedNotebook) -> dict[str, Question]:
 def _parts_from_checks(saved: SavedNotebook, cells: list[Cell]) -> list[Cell | Question]:
     """A question ends at its last check. Otter runs the tests that have none at the end of the notebook."""
     questions = _stored_questions(saved)
-    places = dict.fromkeys(questions, cells[-1].number)
+    # Otter also stores a written question as a test with no cases, which must not be listed a second time.
+    has_written = any(map(_ends_written_question, cells))
+    places = {id: cells[-1].number for id in questions if questions[id].tests or not has_written}
     for cell in cells:
         checked = _CHECK.findall(cell.text) if cell.kind == "code" else []
         for id in [*checked, *cell.metadata.get("otter", {}).get("tests", [])]:
@@ -200,7 +202,7 @@ def _parts_from_checks(saved: SavedNotebook, cells: list[Cell]) -> list[Cell | Q
             places[id] = cell.number
     parts: list[Cell | Question] = []
     for cell in cells:
-        if cell.kind == "markdown" and "<!-- END QUESTION -->" in cell.text:
+        if _ends_written_question(cell):
             note = "this notebook holds neither its name nor its points, so it is worth 0"
             parts.append(Question(f"written_{cell.number}", 0, notes=[note]))
         if kept := without_otter(cell):
@@ -208,6 +210,10 @@ def _parts_from_checks(saved: SavedNotebook, cells: list[Cell]) -> list[Cell | Q
             parts.append(_model_answer(kept) if tagged and cell.kind != "code" else kept)
         parts += [questions[id] for id, number in places.items() if number == cell.number]
     return parts
+
+
+def _ends_written_question(cell: Cell) -> bool:
+    return cell.kind == "markdown" and "<!-- END QUESTION -->" in cell.text
 
 
 def _add_seed(original: Original, config: dict[str, Any]) -> None:

@@ -23,7 +23,8 @@ IGNORED_CELL = re.compile(r"##\s*ignore\s*##|#\s*ignore", re.IGNORECASE)
 _ARGUMENTS = r"\((?:[^()]|\([^()]*\))*\)"
 _OTTERS_OWN = re.compile(
     rf"""^(?:
-        \#\ Initialize\ (?:Otter|OK) | import\ otter | from\ (?:otter|client\.api\.notebook)\ import\ Notebook
+        \#\ Initialize\ (?:Otter|OK) | \#\ Save\ your\ notebook\ first,.*export.*
+        | import\ otter | from\ (?:otter|client\.api\.notebook)\ import\ Notebook
         | (?:grader|ok)\ *=\ *(?:otter\.)?Notebook{_ARGUMENTS}
         | (?:_\ *=\ *)?(?:grader|ok)\.\w+{_ARGUMENTS} | otter\.(?:Notebook\.)?\w*plugin\w*{_ARGUMENTS}
         | [!%]pip3?\ install\ (?:-\S+\ )*otter-grader\S*(?:\ -\S+)*
