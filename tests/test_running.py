@@ -128,6 +128,18 @@ def test_other_problems_do_not_choose_the_file_that_is_graded(rules):
     assert flags(rules, "two_files", "halve")[0]["kind"] == "ambiguous"
 
 
+@pytest.fixture(scope="module")
+def chains(tmp_path_factory):
+    folder = running.set_up("chains", tmp_path_factory.mktemp("chains"))
+    grader("submissions", cwd=folder)
+    return folder
+
+
+@pytest.mark.parametrize("student", answers("chains"))
+def test_an_answer_earns_what_its_own_work_does(chains, student):
+    assert_verdict(chains, student)
+
+
 def test_other_problems_hidden_inputs_do_not_fill_the_memory_limit(tmp_path):
     spec = {"kind": "code", "cases": [{"name": "large", "given": "x = np.ones(1_000_000)", "hidden": True}]}
     files = {"config.yaml": "title: Large\nlimits: {memory_mb: 24}", "submissions/ann.py": "import numpy\n"}

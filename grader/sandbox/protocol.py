@@ -91,6 +91,7 @@ class Export(NamedTuple):
     """Pickle the values of these names. Only the reference is asked, and the grader never unpickles them."""
 
     names: tuple[str, ...]
+    private_files: tuple[str, ...]  # modules that students lack, so that their code must travel too
 
 
 Message = Begin | LimitMemory | Execute | Call | Attempt | Fork | Replace | Export

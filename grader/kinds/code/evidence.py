@@ -42,5 +42,6 @@ class Evidence:
     outcomes: list[Outcome]  # one for each of the key's trials
     traces: list[Trace]  # of the run that gave each
     is_whole: bool = True  # false if the submission's time ran out first
+    replaced: set[str] = field(default_factory=set)  # the names that were given the reference's values
     # In a kit, a problem may have no trial. This then says whether its names are there at all.
     presence: tuple[Outcome, Trace] | None = None

@@ -116,7 +116,7 @@ def _substitutions(
     elif not points:
         points = [start]
     pickled = partial(_reference_answer, key, data, reference_runner)
-    return [Substitution(key.id, point, pickled) for point in dict.fromkeys([*points, end]) if pickled({})]
+    return [Substitution(key, point, pickled) for point in dict.fromkeys([*points, end]) if pickled({})]
 
 
 def _reference_answer(
@@ -137,18 +137,23 @@ def _reference_answer(
 def _fits(retry: _Retry, last: _Retry, every: list[Substitution]) -> bool:
     sight, own = retry.own.evidence.sight, {each.result.id for each in retry.wrong}
     return sight.source is last.own.evidence.sight.source and all(
-        each.problem in own or each.after >= sight.at for each in every
+        each.key.id in own or each.after >= sight.at for each in every
     )
 
 
 def _control(retry: _Retry, every: list[Substitution]) -> Sight | None:
     """An answer that is put in may already hold this one, as a table holds its later columns.
 
-    What passes right after it is put in was not earned.
+    What passes right after it is put in was not earned, unless each case also needs a function that is
+    still the student's, as `predict(fit(X))` does.
     """
     key, source, at = retry.own.evidence.sight
+    replaced = {name for each in retry.wrong for name in each.evidence.sight.key.names}
+    counted = [case for case in key.cases if case.weight] or key.cases
+    if all(source.functions.intersection(case.names) - replaced for case in counted):
+        return None
     overlapping = {each.result.id for each in retry.wrong if {*each.evidence.sight.key.names} & {*key.names}}
-    points = [each.after for each in every if each.problem in overlapping and each.after <= at]
+    points = [each.after for each in every if each.key.id in overlapping and each.after <= at]
     return Sight(key, source, max(points)) if points else None
 
 

@@ -134,7 +134,7 @@ def _without_a_mark(evidence: Evidence, shortcoming: Shortcoming) -> Judged:
 def _drop_placeholders(evidence: Evidence) -> None:
     """A function whose body is still `...` is not there, whatever it happens to return."""
     key, source, at = evidence.sight
-    for name in key.names:
+    for name in (name for name in key.names if name not in evidence.replaced):
         binders = [each for each in source.statements[:at] if name in each.facts.binds]
         if binders and binders[-1].facts.defines and is_placeholder(binders[-1].node):
             missing = Outcome("missing", name=name)

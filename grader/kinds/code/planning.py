@@ -12,6 +12,7 @@ from grader.execution.layout import Layout
 from grader.execution.program import Look, Program, Question, Run, Runner, Step
 from grader.kinds.code.evidence import Evidence, Sight, Trace
 from grader.kinds.code.files import scratch_files
+from grader.kinds.code.key import Key
 from grader.kinds.code.questions import MB, Part, parts_of, presence
 from grader.sandbox.connection import Request
 from grader.sandbox.protocol import LIBRARIES, MAX_VALUE_BYTES, Export, Outcome, Replace, Setup, frame
@@ -22,7 +23,7 @@ from grader.submissions.work import Work
 class Substitution(NamedTuple):
     """The reference's answer to a problem, to be put in after some of the student's statements."""
 
-    problem: str
+    key: Key
     after: int
     pickled: Callable[[Mapping[str, bytes]], bytes]  # given the files that stand in for the data in a run
 
@@ -45,6 +46,10 @@ def observe(
         Evidence(sight, [Outcome()] * len(sight.key.trials), [Trace()] * len(sight.key.trials))
         for sight in sights
     ]
+    for evidence in found:
+        evidence.replaced = {
+            name for each in _put_in_before(work, evidence.sight, substitutions) for name in each.key.names
+        }
     for program, parts in plan(work, sights, data, substitutions, may_skip):
         run = runner.run(program)
         trace = _trace(program, run)
@@ -64,7 +69,8 @@ def export(
     """The values of a problem's names in the reference, pickled. Empty if they cannot be."""
     part = presence(sight.key)._replace(data=dict(stand_ins))
     program = plan(work, [sight], data, (), may_skip=True, only=part)[0].program
-    message = Export(tuple(sight.key.names))
+    private = [each.name for each in work.sources if each is not sight.source and each.name not in data]
+    message = Export(tuple(sight.key.names), tuple(private))
     request = Request(
         frame(message), sight.key.cell_seconds, 2 * sight.key.cell_memory_mb * MB, MAX_VALUE_BYTES
     )
@@ -81,7 +87,6 @@ def plan(
     may_skip: bool,
     only: Part | None = None,
 ) -> list[Plan]:
-    """At a sight's own point, the answers to earlier problems are put in before the look."""
     graded = {name for sight in sights for name in sight.key.names}
     if not all(sight.key.names for sight in sights):  # such a problem may ask what has been imported
         graded.update(*(each.facts.imports.values() for sight in sights for each in sight.source.statements))
@@ -90,10 +95,7 @@ def plan(
     # The most generous limits go first, so that a statement that they stop is not tried again.
     for position, (key, source, at) in sorted(enumerate(sights), key=lambda pair: -pair[1].key.cell_seconds):
         layout = layouts(source, key.cell_seconds, key.cell_memory_mb * MB, key.before_each_cell)
-        earlier = work.ids[: work.ids.index(key.id)] if substitutions else []
-        before = sum(
-            each.after < at or (each.after == at and each.problem in earlier) for each in substitutions
-        )
+        before = len(_put_in_before(work, Sight(key, source, at), substitutions))
         for part in [only] if only else parts_of(key):
             libraries = tuple(
                 name for name in LIBRARIES if name in layout.libraries or name in part.libraries
@@ -117,6 +119,16 @@ def plan(
             program.stateless &= part.is_stateless
             parts.append((position, part))
     return list(plans.values())
+
+
+def _put_in_before(work: Work, sight: Sight, substitutions: Sequence[Substitution]) -> list[Substitution]:
+    """At a sight's own point, the answers to earlier problems are put in before the look."""
+    earlier = work.ids[: work.ids.index(sight.key.id)] if substitutions else []
+    return [
+        each
+        for each in substitutions
+        if each.after < sight.at or (each.after == sight.at and each.key.id in earlier)
+    ]
 
 
 def _with(substitutions: Sequence[Substitution], layout: Layout, part: Part) -> list[Step]:

@@ -135,8 +135,8 @@ def _answer(channel: Pipes, notebook: Notebook) -> None:
                 channel = _copy(channel, open_files)
             case Replace(pickled):
                 outcome = notebook.replace(pickled)
-            case Export(names):
-                outcome = notebook.export(names)
+            case Export(names, private_files):
+                outcome = notebook.export(names, private_files)
             case Begin(data_names, most_memory):
                 _begin(notebook.folder, data_names, most_memory)
         del message  # a large input must not count against the next call

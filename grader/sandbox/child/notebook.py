@@ -66,10 +66,15 @@ class Notebook:
             if not callable(namespace.get(name)):
                 namespace[name] = self._functions[name]
 
-    def export(self, names: Iterable[str]) -> Outcome:
+    def export(self, names: Iterable[str], private_files: Iterable[str]) -> Outcome:
         with Observed() as observed:
             import cloudpickle
 
+            private = {
+                file.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for file in private_files
+            }
+            for name in private & sys.modules.keys():
+                cloudpickle.register_pickle_by_value(sys.modules[name])
             namespace = self.namespace("__main__")
             observed.outcome.value = cloudpickle.dumps({name: namespace[name] for name in names})
         return observed.outcome

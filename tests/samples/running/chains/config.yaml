@@ -1,0 +1,1 @@
+title: Questions that build on each other
