@@ -7,7 +7,7 @@ import shutil
 from helpers import ROOT, grades, notebook, result, write
 
 SAMPLES = ROOT / "tests" / "samples" / "running"
-MARKS = {"full": "1", "zero": "0", "unmarked": ""}
+MARKS = {"full": "1", "some": "1", "zero": "0", "unmarked": ""}  # "some" is one point of several
 
 
 def answers(course):

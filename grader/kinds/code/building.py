@@ -157,6 +157,7 @@ def _add_reference(author: Author, key: Key) -> None:
         if result.status != "passed":
             why = result.detail.message if result.detail and result.detail.message else result.summary
             raise author.error(f"the reference fails `{result.name}`: {why}.", "cases")
+    typed_in.forget_common_results(key.trials)
     key.has_scalar = any(outcome.has_scalar for outcome in evidence.outcomes)
     key.is_typed = typed_in.is_a_typed_list(author.solution.source.makers(key.names))
     limits.fit_to_reference(author.spec, author.context.config.limits, evidence)

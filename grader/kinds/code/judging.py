@@ -53,7 +53,12 @@ def judge(work: Work, evidence: Evidence) -> Judged:
     if not why_not and _only_repeats_what_was_shown(evidence, verdicts):
         flags = [Flag("typed in", f"{key.id}: the code spells out every result. Add a hidden case.")]
         if any(verdict.status != "passed" for verdict in verdicts):
-            why_not, flags = _TYPED_IN, []
+            why_not = _TYPED_IN
+            flags = [
+                Flag(
+                    "typed in", f"{key.id}: the only results that are right are spelt out, and earn nothing."
+                )
+            ]
         elif not key.has_one_input:  # only staff can tell a lookup table from copying
             summary = "Your code spells out the results that were shown."
             return _without_a_mark(evidence, Shortcoming(flags[0], summary))

@@ -1,12 +1,14 @@
 """Noticing a function that only repeats the results that a self-check shows."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from grader.kinds.code.key import Trial
 from grader.submissions.sources import Statement
 
 _MOST_VALUES = 300  # nobody types more
@@ -20,7 +22,24 @@ def spelling(expected: Any, reference: list[Statement]) -> list[str]:
     except OverflowError:
         return []
     is_telling = len(spelt) > 3 or not _ORDINARY.issuperset(spelt)
-    return spelt if is_telling and not is_written_in(spelt, reference) else []
+    return spelt if is_telling and not _is_part_of_the_question(spelt, reference) else []
+
+
+def _is_part_of_the_question(spelt: list[str], reference: list[Statement]) -> bool:
+    """The reference has these constants too: a flat fee in a sum, or a letter among "ABCDF"."""
+    constants = [value for each in reference for value in each.facts.constants]
+    written, texts = set(map(_spelt, constants)), [value for value in constants if isinstance(value, str)]
+    return all(text in written or (text.isalpha() and any(text in each for each in texts)) for text in spelt)
+
+
+def forget_common_results(trials: list[Trial]) -> None:
+    """A result that several inputs share is a fixed answer, such as a class's name. Honest code types it."""
+    inputs = defaultdict(set)
+    for trial in trials:
+        inputs[trial.expected].add(trial.inputs)
+    for trial in trials:
+        if len(inputs[trial.expected]) > 1:
+            trial.spelt = []
 
 
 def is_a_typed_list(makers: list[Statement]) -> bool:
@@ -62,6 +81,12 @@ def _results_typed(node: ast.AST) -> Iterator[Any]:
             | ast.keyword(value=ast.Constant())
         ):
             pass
+        case ast.Call(
+            function, arguments, keywords
+        ):  # a whole number there is a setting, as in `round(x, 3)`
+            for child in [function, *arguments, *keywords]:
+                if not (isinstance(child, ast.Constant) and isinstance(child.value, int)):
+                    yield from _results_typed(child)
         case ast.Subscript(value):
             yield from _results_typed(value)
         case _:

@@ -1,0 +1,2 @@
+def size(kg):
+    return "X" * int(kg >= 2) + "L"
