@@ -31,12 +31,23 @@ class Findings(Struct):
 
 class Examiner(Struct):
     keys: list[Key]  # of the problems that may be wanted, and of the code problems before them
-    ids: list[str]  # of the whole assignment
+    graded_names: dict[str, set[str]]  # by problem, for the whole assignment; only code problems have any
     data: dict[str, bytes]
 
     @classmethod
     def of(cls, assignment: Assignment, keys: list[Key]) -> Self:
-        return cls(keys, list(assignment.specs), assignment.data)
+        names = {
+            id: spec.graded_names() if isinstance(spec, code.Spec) else set()
+            for id, spec in assignment.specs.items()
+        }
+        return cls(keys, names, assignment.data)
+
+    @property
+    def ids(self) -> list[str]:
+        return list(self.graded_names)
+
+    def work_of(self, student: str, files: Files) -> Work:
+        return Work(student, files, self.ids, self.graded_names)
 
     def grade(
         self,
@@ -54,7 +65,7 @@ class Examiner(Struct):
         from grader.execution.confined import ConfinedRunner
 
         try:
-            work, runner = Work(student, files, self.ids), ConfinedRunner(sandbox, seconds)
+            work, runner = self.work_of(student, files), ConfinedRunner(sandbox, seconds)
             findings = self.examine(work, wanted, runner, lambda: ConfinedRunner(sandbox, by_staff=True))
         except Exception as error:
             if sandbox.closed:
@@ -77,7 +88,7 @@ class Examiner(Struct):
 
         if not any(problem.unexplained for problem in problems):
             return problems
-        work, runner = Work(student, files, self.ids), ConfinedRunner(sandbox, seconds)
+        work, runner = self.work_of(student, files), ConfinedRunner(sandbox, seconds)
         return [self.search(work, problem, runner, alone) for problem in problems]
 
     def search(

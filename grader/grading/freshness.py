@@ -33,7 +33,9 @@ class Freshness:
             return digest(whole, sheets.get(record.student, "")) if sheets else whole
         if found.status != "passed" or found.share != 1 or found.follows:  # follow-through may have counted
             return self._after_earlier[found.id]
-        stands_alone = not (spec.require or spec.forbid) and sum(map(is_code, record.contents)) == 1
+        stands_alone = (
+            not (spec.require or spec.forbid or spec.form) and sum(map(is_code, record.contents)) == 1
+        )
         return self._own[found.id] if stands_alone else self._in_course[found.id]
 
     def outdated(self, record: Record) -> list[str]:

@@ -14,7 +14,7 @@ from grader.assignment.loading import KIT_KEY, load_assignment, read_config
 from grader.errors import UsageError
 from grader.grading.examiner import Examiner
 from grader.grading.self_check import Kit
-from grader.kinds import AnyKey
+from grader.kinds import AnyKey, code
 from grader.sandbox.host import Sandbox
 from grader.text import decode, digest
 
@@ -63,7 +63,8 @@ def load_kit(config_path: Path, sandbox: Sandbox) -> Kit:
         return Kit(assignment.config.title, Examiner.of(assignment, keys))
     keys = [each.key for each in stored]
     data = {name: _read_data(folder, file) for name, file in stored[0].data.items()}
-    return Kit(read_config(config_path)[0].title, Examiner(keys, [key.id for key in keys], data))
+    names = {key.id: set(key.names if isinstance(key, code.Key) else ()) for key in keys}
+    return Kit(read_config(config_path)[0].title, Examiner(keys, names, data))
 
 
 def _states_problems(config_path: Path) -> bool:

@@ -3,6 +3,7 @@
 import copy
 import re
 import sys
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -19,11 +20,14 @@ _LIBRARIES -= {"code", "test"}
 
 
 class Work:
-    def __init__(self, student: str, files: Files, ids: list[str]) -> None:
+    def __init__(
+        self, student: str, files: Files, ids: list[str], graded_names: Mapping[str, set[str]] = {}
+    ) -> None:
         self.student = student
         self.files = {name: content for name, content in files.items() if content != LEFT_OUT}
         self.left_out = files.keys() - self.files.keys()  # data files that are past our limits
         self.ids = ids  # of every problem in the assignment
+        self.graded_names = graded_names  # by problem
         self.memo: dict[str, Any] = {}  # for the typed answers, which are all found at once
         self.sources: list[Source] = []  # the likeliest to be the student's final work comes first
         self.unreadable = [

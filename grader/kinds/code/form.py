@@ -2,10 +2,12 @@
 
 import ast
 from collections.abc import Iterable
+from itertools import takewhile
 
 from grader.kinds.code.evidence import Sight, Trace
 from grader.kinds.code.key import Key
 from grader.submissions.sources import Source, Statement
+from grader.submissions.work import Work
 
 _LOOPS = (ast.For, ast.AsyncFor, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -14,6 +16,17 @@ def question_start(source: Source, problem: str, names: Iterable[str], at: int) 
     """Where the previous question ends. Checks that stand together after the answer do not count."""
     answered = max((position for position in source.flow.changers(names) if position < at), default=at)
     return max((end for id, end in source.places.items() if id != problem and end <= answered), default=0)
+
+
+def _answers_to_earlier_questions(work: Work, sight: Sight) -> set[Statement]:
+    """With no checks to tell the questions apart, a rule must still not reach an earlier one's variable."""
+    key, source, at = sight
+    if question_start(source, key.id, key.names, at):
+        return set()
+    earlier = takewhile(lambda id: id != key.id, work.graded_names)
+    names = {name for id in earlier for name in work.graded_names[id]} - {*key.names, *source.functions}
+    own = {source.statements[n] for n in source.flow.changers(key.names)}
+    return {each for each in source.makers(names, at) if not each.facts.defines} - own
 
 
 def forbidden_call(key: Key, called: set[str]) -> str:
@@ -26,7 +39,7 @@ def unmet_requirement(key: Key, called: set[str]) -> str:
     return f"the result is right, but this problem asks you to use {names[0]}" if names else ""
 
 
-def calls_at_top_level(sight: Sight, trace: Trace) -> set[str]:
+def calls_at_top_level(work: Work, sight: Sight, trace: Trace) -> set[str]:
     """The watched calls that made a graded variable, within its own question.
 
     A statement that only may have changed the variable counts for the student, and never against.
@@ -45,29 +58,33 @@ def calls_at_top_level(sight: Sight, trace: Trace) -> set[str]:
         for each in source.statements[start:at]
         if involved & each.facts.mentions and not each.facts.binds
     ]
+    own = set(plainly) - _answers_to_earlier_questions(work, sight)
     return {
         call
-        for rules, statements in ((key.require, plainly + perhaps), (key.forbid, plainly))
+        for rules, statements in ((key.require, {*plainly, *perhaps}), (key.forbid, own))
         for statement in statements
         if statement in trace.statements
         for call in rules.keys() & trace.statements[statement].calls
     }
 
 
-def wrong_form(sight: Sight, helpers: list[Source]) -> str:
+def wrong_form(work: Work, sight: Sight) -> str:
     key, source, at = sight
     if not key.form:
         return ""
     start = question_start(source, key.id, key.names, at)
+    others = _answers_to_earlier_questions(work, sight)
     statements = [
         source.statements[n]
         for n in source.flow.makers(key.names, at)
-        if n >= start or source.statements[n].facts.defines
+        if (n >= start and source.statements[n] not in others) or source.statements[n].facts.defines
     ]
     imported = {
         name for each in statements for name in (*each.facts.imports.values(), *each.facts.attributes)
     }
-    statements += [each for helper in helpers if helper is not source for each in helper.makers(imported)]
+    statements += [
+        each for helper in work.sources if helper is not source for each in helper.makers(imported)
+    ]
     if "no_loops" in key.form and any(
         isinstance(n, _LOOPS) for each in statements for n in ast.walk(each.node)
     ):

@@ -39,7 +39,7 @@ def judge(work: Work, evidence: Evidence) -> Judged:
         cases = [CaseResult("the answer", "missing", summary=why.kind)]
         return Judged(key.result(0, cases, cause=why), 0, evidence)
     by_trace = {id(trace): trace for trace in evidence.traces}
-    called = {number: form.calls_at_top_level(sight, trace) for number, trace in by_trace.items()}
+    called = {number: form.calls_at_top_level(work, sight, trace) for number, trace in by_trace.items()}
     verdicts, signature = verdicts_on(
         key, evidence.outcomes, [called[id(trace)] for trace in evidence.traces]
     )
@@ -48,7 +48,7 @@ def judge(work: Work, evidence: Evidence) -> Judged:
             outcome, trace = evidence.outcomes[verdict.trial], evidence.traces[verdict.trial]
             if shortcoming := shortcomings.behind(work, evidence, outcome, trace, case.names):
                 return _without_a_mark(evidence, shortcoming)
-    why_not = form.wrong_form(sight, work.sources)
+    why_not = form.wrong_form(work, sight)
     flags = []
     if not why_not and _only_repeats_what_was_shown(evidence, verdicts):
         flags = [Flag("typed in", f"{key.id}: the code spells out every result. Add a hidden case.")]

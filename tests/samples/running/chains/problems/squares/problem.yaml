@@ -1,0 +1,3 @@
+kind: code
+order: 5
+call: squares

@@ -1,0 +1,3 @@
+import numpy as np
+
+squares = np.arange(9) ** 2

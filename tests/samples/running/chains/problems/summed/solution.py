@@ -1,0 +1,4 @@
+import numpy as np
+
+squares = np.arange(9) ** 2
+summed = squares.sum()
