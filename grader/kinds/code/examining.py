@@ -74,7 +74,7 @@ class Examination:
                 each for each in evidence[len(firsts) :] if first.lost_marks and each.sight.key.id == id
             ]
             skipped = any(trace.skipped for each in [first.evidence, *others] for trace in _traces(each))
-            found[id] = looks.best(first, list(map(self._judge, others))), skipped
+            found[id] = looks.best(self.work, first, list(map(self._judge, others))), skipped
         return found
 
     def _observe(self, sights: list[Sight], may_skip: bool) -> list[Evidence]:

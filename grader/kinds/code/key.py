@@ -101,6 +101,10 @@ class Key(base.Key, tag="code", dict=True, kw_only=True):
         return trial.rules or self.cases[trial.case].rules
 
     @property
+    def can_be_guessed(self) -> bool:
+        return self.has_scalar or self.is_typed
+
+    @property
     def has_one_input(self) -> bool:
         """A function's one result is then the whole answer, as a variable's value is."""
         return len(self.cases) == len(self.trials) == 1

@@ -74,7 +74,7 @@ def without_failed_cells(first: Judged) -> list[Sight]:
     return [Sight(key, replace(source, statements=kept, places=places), len(kept))]
 
 
-def best(first: Judged, others: list[Judged]) -> Judged:
+def best(work: Work, first: Judged, others: list[Judged]) -> Judged:
     key, source, at = first.evidence.sight
     for other in others if first.lost_marks else []:
         assert first.share is not None
@@ -82,9 +82,9 @@ def best(first: Judged, others: list[Judged]) -> Judged:
         if is_same_run and other.evidence.sight.at < at:
             if other.share == 1:
                 return other
-        elif is_same_run and _has_no_answer(first):
+        elif is_same_run and _has_no_answer(first) and not _is_answered_again(work, first.evidence.sight):
             return first if _has_no_answer(other) else other
-        elif key.has_scalar or key.is_typed:  # two tries at a number or a choice would reward guessing
+        elif key.can_be_guessed:  # two tries at a number or a choice would reward guessing
             if other.share == 1:
                 message = (
                     "the answer is wrong at its check, and right at the end of the file."
@@ -95,6 +95,13 @@ def best(first: Judged, others: list[Judged]) -> Judged:
         elif other.share is None or other.share > first.share:
             return other
     return first
+
+
+def _is_answered_again(work: Work, sight: Sight) -> bool:
+    """Whether a later question takes the same name, so that its answer could fit this one by chance."""
+    key, source, at = sight
+    later = (work.graded_names.get(id, set()) for id, place in source.places.items() if place > at)
+    return key.can_be_guessed and any(names.issuperset(key.names) for names in later)
 
 
 def _has_no_answer(judged: Judged) -> bool:

@@ -1,0 +1,3 @@
+kind: code
+order: 8
+call: answer

@@ -1,0 +1,3 @@
+kind: code
+order: 9
+call: answer
