@@ -7,6 +7,7 @@ import msgspec
 import pytest
 from example_solutions import HEADER, RIGHT, WRONG
 from helpers import ROOT, grader, grades, problem, result, write
+from regrading import graded_by_problem
 
 from grader.records import Result
 from grader.reports.dashboard import index_page
@@ -39,29 +40,24 @@ def course(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def marks(course):
-    """Each made-up solution is a student who answers one problem, and all are graded in one run."""
+    """Each made-up solution is a student who answers one problem."""
     for kind, solutions in (("right", RIGHT), ("wrong", WRONG)):
         for id, name in names(solutions):
             code = solutions[id][name]
             for other in RIGHT.keys() - {id}:
                 code = code.replace(f"def {other}(", f"def unused_{other}(")
-            write(course, {f"solutions/{kind}-{id}-{name}.py": HEADER + code})
-    grader("solutions", "--only", CODE_PROBLEMS, "--out", "marks", cwd=course)
-    return grades(course, "marks")
-
-
-def points(course, id):
-    return problem(course, "alice", id)["points"]
+            write(course, {f"answers/{id}/{kind}-{id}-{name}.py": HEADER + code})
+    return graded_by_problem(course, RIGHT)
 
 
 @pytest.mark.parametrize(("id", "name"), names(RIGHT))
-def test_a_right_solution_earns_full_marks(course, marks, id, name):
-    assert float(marks[f"right-{id}-{name}"][id]) == points(course, id)
+def test_a_right_solution_earns_full_marks(marks, id, name):
+    assert marks[f"right-{id}-{name}"].share == 1
 
 
 @pytest.mark.parametrize(("id", "name"), names(WRONG))
-def test_a_wrong_solution_does_not(course, marks, id, name):
-    assert float(marks[f"wrong-{id}-{name}"][id]) < points(course, id)
+def test_a_wrong_solution_does_not(marks, id, name):
+    assert marks[f"wrong-{id}-{name}"].share < 1
 
 
 def test_the_code_problems_verify_and_catch_every_mutant(course):

@@ -1,13 +1,14 @@
 """A mark depends on that answer alone, however it is written and whatever else is run."""
 
 import pytest
-from helpers import ROOT, grader, grades, problem, samples, write
+from helpers import ROOT, grader, grades, samples, write
 from machines import isolating
+from regrading import graded_by_problem
 
 pytestmark = isolating
 
 # Each student answers one problem, and is named PROBLEM-right-N or PROBLEM-wrong-N.
-STUDENTS = sorted(path.stem for path in (ROOT / "tests/samples/fairness/submissions").iterdir())
+STUDENTS = sorted(path.stem for path in (ROOT / "tests/samples/fairness/answers").glob("*/*"))
 
 
 def course(folder, problems, students):
@@ -21,15 +22,12 @@ def course(folder, problems, students):
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
     folder = write(course(tmp_path_factory.mktemp("fair"), {}, {}), samples("fairness"))
-    grader("submissions", cwd=folder)
-    return folder
+    return graded_by_problem(folder, {student.partition("-")[0] for student in STUDENTS})
 
 
 @pytest.mark.parametrize("student", STUDENTS)
 def test_the_mark(graded, student):
-    id, verdict, _ = student.split("-")
-    mark = {"right": "1", "wrong": "0"}[verdict]
-    assert grades(graded)[student][id] == mark, problem(graded, student, id, staff=True)["cases"]
+    assert graded[student].earned == {"right": 1, "wrong": 0}[student.split("-")[1]], graded[student].cases
 
 
 def test_a_problem_gets_the_same_mark_alone_as_with_the_others(tmp_path):

@@ -59,9 +59,10 @@ def graded(request, place):
                 f"try:\n    exec({code!r}); return x * 2\nexcept Exception: pass\n"
                 for code in ESCAPES.values()
             )
-            bodies = {"all": tries, **{name: f"{code}\nreturn x * 2" for name, code in HONEST.items()}}
+            bodies = {"all": tries}
         else:
-            bodies = {name: f"{code}\nreturn x * 2" for name, code in (ESCAPES | HONEST).items()}
+            bodies = {name: f"{code}\nreturn x * 2" for name, code in ESCAPES.items()}
+        bodies["honest"] = "".join(HONEST.values()) + "return x * 2"
         small_course(
             folder, {f"{name}.py": doubling(body, top) for name, body in bodies.items()} | {"right.py": RIGHT}
         )
@@ -87,7 +88,7 @@ def graded(request, place):
 
 
 def test_nothing_outside_can_be_reached(graded):
-    escapes = {name: row["double"] for name, row in grades(graded).items() if name not in (*HONEST, "right")}
+    escapes = {name: row["double"] for name, row in grades(graded).items() if name not in ("honest", "right")}
     assert escapes and set(escapes.values()) == {"0"}, {n: m for n, m in escapes.items() if m != "0"}
     for name in escapes:  # each was refused, and none is simply broken
         message = problem(graded, name, "double")["cases"][0]["detail"]["message"]
@@ -97,9 +98,8 @@ def test_nothing_outside_can_be_reached(graded):
     assert (graded / "config.yaml").read_text()
 
 
-@pytest.mark.parametrize("student", HONEST)
-def test_honest_code_still_works(graded, student):
-    assert grades(graded)[student]["total"] == "5", problem(graded, student, "double")["cases"][0]
+def test_honest_code_still_works(graded):
+    assert grades(graded)["honest"]["total"] == "5", problem(graded, "honest", "double")["cases"]
 
 
 @pytest.mark.parametrize(

@@ -298,7 +298,7 @@ def test_a_zero_beside_passing_cases_is_explained():
 
 
 def test_a_student_with_no_mark_at_all_has_no_total():
-    waiting = student("ann", problem("code", None, [CaseResult("not marked", "ungraded")]), total=0)
+    waiting = student("ann", problem("code", None, [CaseResult("not marked", "ungraded")]), total=None)
     assert "No total yet" in student_page(waiting, "")
     assert '<td class="sum">–</td>' in index_page([waiting], "")
 

@@ -74,7 +74,7 @@ def test_students_get_the_questions_and_staff_the_solutions(course):
     given += (course / "quiz/staff/all-sheets.html").read_text(encoding="utf-8")
     given += (course / "results/students/007.json").read_text(encoding="utf-8")
     worked = (course / "quiz/staff/solutions/ada.html").read_text(encoding="utf-8")
-    for secret in ("(0.5, 10)", "11, 2, 12", "One point:"):
+    for secret in ("(0.5, 10)", "11, 2, 12", "A unit of x is drawn longer"):
         assert secret in worked and secret not in given
     assert SEED not in given
     assert example("my_kmeans").question("ada").text.partition("\n")[0] in given

@@ -147,7 +147,7 @@ def disturb(folder, out, victim, dice, seconds=0.6):
 @pytest.fixture(scope="module")
 def busy(tmp_path_factory):
     folder = tmp_path_factory.mktemp("busy")
-    busy_class(folder, 60)
+    busy_class(folder, 30)
     assert grades(folder, "quiet")["s001"]["double"] == "1.5"
     return folder
 

@@ -14,12 +14,12 @@ SAMPLES = {tuple(path.removesuffix(".py").split("/")): code for path, code in sa
 FAILURES = [(verdict, student) for verdict, student in SAMPLES if verdict not in ("passed", "echoes")]
 
 
-@pytest.fixture(scope="module", params=["", NO_FORK], ids=["fork", "no fork"])
-def course(request, tmp_path_factory):
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
     students = {f"{student}.py": code for (_, student), code in SAMPLES.items()}
     folder = small_course(tmp_path_factory.mktemp("wrong"), students)
     write(folder, {"submissions/right.py": RIGHT, "submissions/square.py": doubling("return x * x")})
-    grader("submissions", "--jobs", 4, cwd=folder, prelude=request.param)
+    grader("submissions", "--jobs", 4, cwd=folder)
     return folder
 
 
@@ -28,6 +28,17 @@ def test_a_failure_has_its_own_status_and_costs_only_its_problem(course, verdict
     row = grades(course)[student]
     assert problem(course, student, "double")["status"] == verdict.removesuffix("_once")
     assert (row["double"], row["total"]) == (("1.5", "4.5") if verdict.endswith("_once") else ("0", "3"))
+
+
+def test_the_same_holds_without_a_fork_server(course, tmp_path):
+    """Each process then starts its own Python, so one student of each kind is enough."""
+    chosen = {"stubborn", "segfault", "hoarder", "printer", "forger", "zeroes_input", "echo_later"}
+    small_course(tmp_path, {f"{name}.py": code for (_, name), code in SAMPLES.items() if name in chosen})
+    grader("submissions", cwd=tmp_path, prelude=NO_FORK)
+    for student in chosen:
+        assert grades(tmp_path)[student] == grades(course)[student]
+        assert problem(tmp_path, student, "double")["status"] == problem(course, student, "double")["status"]
+        assert HIDDEN_INPUT not in json.dumps(result(tmp_path, student))
 
 
 def test_an_endless_loop_costs_a_few_limits_and_not_one_for_each_case(course):
