@@ -4,6 +4,7 @@ The student's code is run again with the reference's answers in place of their w
 seen the key, so all that is taken from it is which cases passed.
 """
 
+import dataclasses
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
@@ -76,11 +77,22 @@ def _retry(work: Work, own: Judged, earlier: list[Judged], wanted: list[str]) ->
     sight = own.evidence.sight
     if not (sight.key.uses_earlier and own.lost_marks and sight.key.id in wanted):
         return None
-    wrong = [each for each in earlier if each.share is not None and failures(each.result)]
+    wrong = list(filter(None, (_if_wrong_for(each, sight) for each in earlier)))
     used = earlier_used(work, sight, [each.evidence.sight.key for each in wrong])
     if not used or not _has_own_work(sight, earlier):
         return None
     return _Retry(own, wrong, [key.id for key in used])
+
+
+def _if_wrong_for(earlier: Judged, sight: Sight) -> Judged | None:
+    """An answer that is put right only further down is still the one at its check when `sight` uses it."""
+    key, source, at = earlier.evidence.sight
+    place = source.place_of(key.id)
+    counted_later = source is sight.source and place <= sight.at < at
+    if counted_later and not any(place <= n < sight.at for n in source.flow.changers(key.names)):
+        at_its_check = dataclasses.replace(earlier.evidence, sight=Sight(key, source, place))
+        return earlier._replace(evidence=at_its_check)
+    return earlier if earlier.share is not None and failures(earlier.result) else None
 
 
 def _has_own_work(sight: Sight, earlier: list[Judged]) -> bool:
@@ -135,9 +147,12 @@ def _reference_answer(
 
 
 def _fits(retry: _Retry, last: _Retry, every: list[Substitution]) -> bool:
-    sight, own = retry.own.evidence.sight, {each.result.id for each in retry.wrong}
-    return sight.source is last.own.evidence.sight.source and all(
-        each.key.id in own or each.after >= sight.at for each in every
+    sight = retry.own.evidence.sight
+    own, lasts = ({each.result.id: each.evidence.sight.at for each in r.wrong} for r in (retry, last))
+    return (
+        sight.source is last.own.evidence.sight.source
+        and own.items() <= lasts.items()
+        and all(each.key.id in own or each.after >= sight.at for each in every)
     )
 
 
