@@ -140,6 +140,19 @@ def test_an_answer_earns_what_its_own_work_does(chains, student):
     assert_verdict(chains, student)
 
 
+def test_a_follow_through_that_runs_out_of_time_is_not_a_zero(tmp_path):
+    student = "predict-full_flagged_after_a_blank_fit"
+    running.set_up("chains", tmp_path, [student])
+    no_time_for_a_second_run = """
+from grader.execution import confined
+def check_time(session, share):
+    if session.program.altered:
+        raise confined._OutOfTime
+confined._Session.check_time = check_time"""
+    grader("submissions", "--only", "predict", cwd=tmp_path, prelude=no_time_for_a_second_run)
+    assert grades(tmp_path)[student]["predict"] == ""
+
+
 def test_other_problems_hidden_inputs_do_not_fill_the_memory_limit(tmp_path):
     spec = {"kind": "code", "cases": [{"name": "large", "given": "x = np.ones(1_000_000)", "hidden": True}]}
     files = {"config.yaml": "title: Large\nlimits: {memory_mb: 24}", "submissions/ann.py": "import numpy\n"}

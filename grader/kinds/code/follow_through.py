@@ -48,9 +48,9 @@ def follow_through(
     runner: Runner,
     reference_runner: Callable[[], Runner],
 ) -> dict[str, ProblemResult]:
-    """The results that get better, by problem. `judged` is in the assignment's order."""
+    """The results that change, by problem. `judged` is in the assignment's order."""
     retries = [each for n in range(len(judged)) if (each := _retry(work, judged[n], judged[:n], wanted))]
-    better = {}
+    changed = {}
     while retries:
         # Problems are tried in one run if the answers that only later ones need come after their own looks.
         last = retries[-1]
@@ -69,8 +69,10 @@ def follow_through(
         for retry, result, control in zip(together, again, controls, strict=True):
             free = (next(found).share or 0) if control else 0
             if (result.share or 0) > max(retry.own.share or 0, free):
-                better[result.result.id] = _credited(retry, result.result)
-    return better
+                changed[result.result.id] = _credited(retry, result.result)
+            elif not (result.evidence.is_whole or retry.own.share):  # running out of time is not a zero
+                changed[result.result.id] = result.result
+    return changed
 
 
 def _retry(work: Work, own: Judged, earlier: list[Judged], wanted: list[str]) -> _Retry | None:
