@@ -140,6 +140,16 @@ def test_an_answer_earns_what_its_own_work_does(chains, student):
     assert_verdict(chains, student)
 
 
+def test_the_kits_script_lets_a_later_answer_change_a_table(chains):
+    grader("release", "kit", cwd=chains)
+    script = (chains / "kit/homework.py").read_text()
+    script = script.replace("squares = ...", "squares = np.arange(9) ** 2")
+    script = script.replace("summed = ...", "squares = squares.cumsum()\nsummed = squares[-1]")
+    write(chains, {"mine/ann.py": script})
+    grader("mine", "--only", "squares,summed", "--out", "scripts", cwd=chains)
+    assert grades(chains, "scripts")["ann"]["total"] == "2"
+
+
 def test_a_follow_through_that_runs_out_of_time_is_not_a_zero(tmp_path):
     student = "predict-full_flagged_after_a_blank_fit"
     running.set_up("chains", tmp_path, [student])

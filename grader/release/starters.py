@@ -37,8 +37,9 @@ def script(title: str, keys: list[code.Key]) -> str:
     def comment(text: str) -> str:
         return "\n".join(f"# {line}".rstrip() for line in text.strip().splitlines())
 
+    # With a cell for each problem, a table keeps its mark when a later answer changes it.
     blocks = [
-        comment(f"{key.title}\n\n{key.prompt}") + f"\n{stub}"
+        "# %%\n" + comment(f"{key.title}\n\n{key.prompt}") + f"\n{stub}"
         for key, stub in zip(keys, _stubs(keys), strict=True)
     ]
     return "\n\n\n".join([f"{comment(title)}\n\n{_IMPORTS}", *blocks]) + "\n"
