@@ -38,9 +38,8 @@ class _Commands(click.Group):
                 from grader.text import closest
 
                 guess = closest(args[0], COMMANDS)
-                ctx.fail(
-                    f"{args[0]!r} is neither a path nor a command." + f" Did you mean {guess}?" * bool(guess)
-                )
+                fix = f" Did you mean {guess}?" if guess else ""
+                ctx.fail(f"{args[0]!r} is neither a path nor a command.{fix}")
             args = ["grade", *args]
         return super().parse_args(ctx, args)
 

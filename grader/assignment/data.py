@@ -55,12 +55,7 @@ def gather_data(assignment: Assignment) -> Data:
 def stand_ins(spec: Spec, hidden_only: bool = False) -> list[str]:
     """The files that a problem's cases put in place of the data."""
     cases = spec.cases if isinstance(spec, code.Spec) else []
-    return [
-        name
-        for case in cases
-        if case.hidden or not hidden_only
-        for name in getattr(case, "data", {}).values()
-    ]
+    return [name for case in cases if case.hidden or not hidden_only for name in case.data.values()]
 
 
 def _never_handed_out(assignment: Assignment) -> set[Path]:

@@ -11,14 +11,13 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.assignment import file_reads
-from grader.assignment.loading import Assignment
+from grader.assignment.loading import CACHE, Assignment
 from grader.assignment.software import installed_hash, own_hash
 from grader.kinds import AnyKey, code
 from grader.kinds.base import Context, Key
 from grader.sandbox.host import Sandbox
 from grader.text import digest, write_atomically
 
-CACHE = ".grader-cache"
 # Every other key of config.yaml or problem.yaml counts as bearing on marks, including any that is added.
 _CONFIG_FOR_THE_GRADEBOOK = {"title", "roster", "due", "timezone", "late", "reveal", "reveal_after_due"}
 _HEADING = {"title", "prompt", "points", "order"}

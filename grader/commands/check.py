@@ -68,7 +68,7 @@ def _check(kit: "Kit", path: Path, sandbox: Sandbox, only: str | None, junit: Pa
 
 
 def _saves(path: Path) -> dict[str, tuple[int, int]]:
-    files = [str(path)] * path.is_file()
+    files = [str(path)] if path.is_file() else []
     for folder, subfolders, names in os.walk(path):
         subfolders[:] = [name for name in subfolders if name[0] not in "._" and "pyvenv.cfg" not in names]
         files += [

@@ -25,8 +25,8 @@ from grader.text import digest
 
 ATTEMPTS = 4  # at a whole program, when something outside kills its process
 PATIENCE = 1  # seconds with a statement that no answer seems to need
-_LEAST_BUDGET = 600  # seconds for one submission, or this many of its longest limits:
-_LIMITS_IN_BUDGET = 20
+_LEAST_BUDGET = 600  # seconds for one submission
+_LIMITS_IN_BUDGET = 20  # the budget is at least this many times the longest limit
 
 
 class ConfinedRunner:
@@ -107,7 +107,7 @@ class _Session:
                     self.progress.start_after(found[1])
                     self.use(found[0], requests, pending, names)
                     return
-        except Died:  # it may only have written a file
+        except Died:  # a shared process is ended if it writes a file, so try one of its own
             runner.can_share = False
         with runner.sandbox.child(self.start.setup) as notebook:
             self.start.give_to(notebook)

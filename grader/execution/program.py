@@ -25,6 +25,10 @@ class Question(NamedTuple):
     case: int = 0
     hidden: bool = False
 
+    @property
+    def only_reads(self) -> bool:
+        return isinstance(self.call, Export) or self.call.only_reads
+
 
 Ask = Callable[[list[tuple[Attempt, Request]]], list[Outcome]]
 
@@ -38,7 +42,7 @@ class Look(NamedTuple):
 
     @property
     def only_reads(self) -> bool:
-        return all(isinstance(each.call, Export) or each.call.only_reads for each in self.questions)
+        return all(each.only_reads for each in self.questions)
 
 
 @dataclass

@@ -43,8 +43,5 @@ def open_records(store: Store, decisions: Decisions) -> tuple[dict[str, Record],
         store.save_typed_marks(typed | store.typed_marks())
     for record in converted:
         records[record.student] = store.save(record)
-    fix = (
-        "Grade that student's work again, or drop the student by deleting each {}.json under "
-        + f"{store.out}."
-    )
-    return records, {stem: f"{cause} {fix.replace('{}', stem, 1)}" for stem, cause in lost.items()}
+    fix = "Grade that student's work again, or drop the student by deleting each"
+    return records, {stem: f"{cause} {fix} {stem}.json under {store.out}." for stem, cause in lost.items()}

@@ -20,10 +20,10 @@ from grader.sandbox.meter import Lost
 from grader.sandbox.protocol import Outcome, Setup
 
 _MOST_KEPT = 48  # processes
-_TRUSTED_STARTS = 8  # after so many, students plainly differ in their files, and must be seen to agree
+_TRUSTED_STARTS = 8  # past this many different sets of files, only code that was seen twice is shared
 _GUESS_SECONDS = 5  # for a statement that nobody has run yet, since a handout may loop for ever on purpose
 _WORTH_KEEPING = 0.01  # CPU seconds saved for each student
-_SHARE_OF_CLASS = 1 / 3  # code that this many have was handed out, and is not two friends' plot
+_SHARE_OF_CLASS = 1 / 3  # so that two friends cannot get code of their own run in a shared process
 StartChild = Callable[[Setup], contextlib.AbstractContextManager[Connection] | None]
 
 
@@ -58,7 +58,12 @@ class _Family:
     lock: threading.Lock = field(default_factory=threading.Lock)
     has_guessed: bool = False  # that the handout's statements are common
     uses: int = 0
-    deaths: int = 0
+    deaths: int = 0  # of students' copies, each of which costs a second run
+    is_broken: bool = False
+
+    @property
+    def is_worth_using(self) -> bool:
+        return not self.is_broken and self.deaths <= 3 + self.uses / 3
 
 
 def digests(start: Start, requests: Sequence[Request]) -> list[bytes]:
@@ -103,13 +108,13 @@ class Openings:
         is_common = handed_out or self._seen[names[0]]
         family = self._families.setdefault(names[0], _Family()) if is_common else None
         found = None
-        if family and family.deaths <= 3 + family.uses / 3:
+        if family and family.is_worth_using:
             try:
                 with family.lock:
                     opening = self._best(family, start, requests, names, handed_out, by_staff)
                 found = opening and (self._fork(opening), opening.outcomes)
             except (Died, Lost):  # it may have made a process that we do not know of, so all of them go
-                family.deaths = 1 << 30
+                family.is_broken = True
                 family.stack.close()
         if not (family and found):
             yield None

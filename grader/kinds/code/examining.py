@@ -58,7 +58,10 @@ class Examination:
         return {id: each for id, (each, _) in (found | self._look(doubtful, may_skip=False)).items()}
 
     def _look(self, firsts: list[Sight], may_skip: bool) -> dict[str, tuple[Judged, bool]]:
-        """With whether a statement was skipped. A second look that only reads is taken in the same run."""
+        """By problem: the look that counts, and whether any run behind it skipped a statement.
+
+        A second look that only reads a variable is so cheap that it is taken in the first run.
+        """
         seconds = {sight.key.id: looks.second_looks(sight) for sight in firsts if _is_cheap(sight.key)}
         evidence = self._observe([*firsts, *(sight for each in seconds.values() for sight in each)], may_skip)
         judged = {each.sight.key.id: self._judge(each) for each in evidence[: len(firsts)]}
@@ -90,7 +93,7 @@ class Examination:
 
 
 def _hinted(judged: Judged) -> ProblemResult:
-    """What an exception says is general, so it does not stand in the way of a search for the line."""
+    """The line search skips cases that have a hint, so it is planned before general hints are added."""
     result = judged.result
     if judged.share is not None and failures(result) and not judged.evidence.presence:
         result.unexplained = unexplained(result, judged.evidence)
@@ -103,7 +106,5 @@ def _traces(evidence: Evidence) -> list[Trace]:
 
 
 def _is_cheap(key: Key) -> bool:
-    only_reads = all(
-        getattr(each.call, "only_reads", False) for part in parts_of(key) for each in part.questions
-    )
+    only_reads = all(each.only_reads for part in parts_of(key) for each in part.questions)
     return only_reads and sum(trial.expected_size for trial in key.trials) < _CHEAP_TO_READ

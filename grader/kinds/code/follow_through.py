@@ -22,7 +22,7 @@ from grader.records import CaseResult, Flag, ProblemResult, failures
 from grader.submissions.facts import is_placeholder
 from grader.submissions.work import Work
 
-_MOST_POINTS_OF_CHANGE = 5  # at which one answer is put in
+_MOST_POINTS_OF_CHANGE = 5  # an answer is put in after this many of the statements that change it
 
 
 class _Retry(NamedTuple):
@@ -103,9 +103,8 @@ def _has_own_work(sight: Sight, earlier: list[Judged]) -> bool:
     own = set(source.makers(key.names, at))
     for other in (each.evidence.sight for each in earlier):
         own -= set(source.makers(other.key.names, other.at if other.source is source else None))
-    if own and all(
-        each.facts.imports and not each.facts.defines for each in own
-    ):  # it is in their own module
+    is_in_own_module = own and all(each.facts.imports and not each.facts.defines for each in own)
+    if is_in_own_module:
         return not set(key.names) & source.defined
     written = [
         each for each in own if not (each.facts.imports and each.facts.inert and not each.facts.defines)

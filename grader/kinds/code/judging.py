@@ -32,9 +32,8 @@ def judge(work: Work, evidence: Evidence) -> Judged:
     if not evidence.is_whole:
         return _without_a_mark(evidence, shortcomings.OUT_OF_TIME)
     _drop_placeholders(evidence)
-    if (
-        evidence.presence and evidence.presence[0].status == "missing"
-    ):  # all that a kit can say of a hidden answer
+    # If every case is hidden, a kit can say only whether the answer is there.
+    if evidence.presence and evidence.presence[0].status == "missing":
         why = explaining.why_missing(work, sight, evidence.presence[1], evidence.presence[0], key.names)
         cases = [CaseResult("the answer", "missing", summary=why.kind)]
         return Judged(key.result(0, cases, cause=why), 0, evidence)
@@ -118,11 +117,9 @@ def _scored(work: Work, evidence: Evidence, verdicts: list[Verdict], signature: 
 def _share(key: Key, weights: list[float], shares: list[float]) -> float:
     if all(share == 1 for share, weight in zip(shares, weights, strict=True) if weight):
         return 1
-    return (
-        0
-        if key.all_or_nothing
-        else sum(map(float.__mul__, map(float, weights), map(float, shares))) / sum(weights)
-    )
+    if key.all_or_nothing:
+        return 0
+    return sum(weight * share for weight, share in zip(weights, shares, strict=True)) / sum(weights)
 
 
 def _without_a_mark(evidence: Evidence, shortcoming: Shortcoming) -> Judged:
@@ -150,7 +147,7 @@ def _drop_placeholders(evidence: Evidence) -> None:
 
 
 def _only_repeats_what_was_shown(evidence: Evidence, verdicts: list[Verdict]) -> bool:
-    """Whether every case that passes has its result spelt out in the code. A hidden case never has."""
+    """Whether only visible cases pass, and the code spells out each of their results."""
     key, source, at = evidence.sight
     passed = [trial for trial in key.trials if verdicts[trial.case].share and key.cases[trial.case].weight]
     telling = [trial for trial in passed if trial.spelt]

@@ -58,7 +58,7 @@ def is_a_typed_list(makers: list[Statement]) -> bool:
 
 
 def is_written_in(spelt: list[str], statements: list[Statement]) -> bool:
-    """A table may be typed row by row or column by column, so only a short value must be in order."""
+    """In any order, since a table may be typed row by row or column by column."""
     if not spelt or not set(spelt) <= {
         text for each in statements for text in map(_spelt, each.facts.constants)
     }:
