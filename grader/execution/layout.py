@@ -79,10 +79,13 @@ class Layout:
 
     def handed_out(self, fingerprints: frozenset[str]) -> int:
         """How many steps the file opens with that are the handout's, and so most likely a classmate's too."""
-        for position, (_, statement, _) in enumerate(self.steps):
+        count = 0
+        for position, (_, statement, _) in enumerate(self.steps, 1):
             if statement and (is_placeholder(statement.node) or statement.fingerprint not in fingerprints):
-                return position
-        return len(self.steps)
+                break
+            if statement and not statement.facts.inert:  # imports and definitions alone are not worth sharing
+                count = position
+        return count
 
     def spare(self, names: set[str]) -> set[Statement]:
         """The statements that do something, and that `names` do not seem to need."""

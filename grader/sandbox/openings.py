@@ -75,6 +75,10 @@ def digests(start: Start, requests: Sequence[Request]) -> list[bytes]:
     return [*found, hasher.digest()]
 
 
+def _longest_kept(family: _Family, names: list[bytes]) -> int:
+    return max((length for length, name in enumerate(names) if name in family.kept), default=0)
+
+
 class Openings:
     def __init__(self, start_child: StartChild) -> None:
         self.students = 0  # that have been run so far
@@ -111,7 +115,10 @@ class Openings:
         if family and family.is_worth_using:
             try:
                 with family.lock:
-                    opening = self._best(family, start, requests, names, handed_out, by_staff)
+                    want = self._worth_sharing(family, names, handed_out, by_staff)
+                    opening = (
+                        self._opening(family, start, requests[:want], names[: want + 1]) if want else None
+                    )
                 found = opening and (self._fork(opening), opening.outcomes)
             except (Died, Lost):  # it may have made a process that we do not know of, so all of them go
                 family.is_broken = True
@@ -128,53 +135,48 @@ class Openings:
         finally:
             found[0].close()
 
-    def _best(
-        self,
-        family: _Family,
-        start: Start,
-        requests: Sequence[Request],
-        names: list[bytes],
-        handed_out: int,
-        by_staff: bool,
-    ) -> _Opening | None:
+    def _worth_sharing(self, family: _Family, names: list[bytes], handed_out: int, by_staff: bool) -> int:
+        """The length of the longest opening that is kept already, or is common and slow enough to keep."""
+        want = have = _longest_kept(family, names)
+        least = 1 if by_staff else max(2, self.students * _SHARE_OF_CLASS)
+        guess, family.has_guessed = 0 if family.has_guessed else handed_out, True
+        for name in names[have + 1 :]:
+            if name in family.refused or (self._seen[name] < least and want >= guess):
+                break
+            want += 1
+        saved = self._seconds.get(names[want], math.inf) - self._seconds.get(names[have], 0)
         has_room = sum(len(each.kept) for each in list(self._families.values())) < _MOST_KEPT
+        return want if has_room and saved >= _WORTH_KEEPING else have
+
+    def _opening(
+        self, family: _Family, start: Start, requests: Sequence[Request], names: list[bytes]
+    ) -> _Opening | None:
+        """One that has run all of `requests`, or else as many of them as could be shared."""
         if not family.kept:
-            enough = handed_out or self._seen[names[0]] >= (1 if by_staff else 2)
-            if not (has_room and enough and (starting := self._start_child(start.setup))):
+            if not (starting := self._start_child(start.setup)):
                 return None
             first = family.stack.enter_context(starting)
             start.give_to(first)
             family.kept[names[0]] = _Opening(first, [])
-        have = max(length for length, name in enumerate(names) if name in family.kept)
-        least = 1 if by_staff else max(2, self.students * _SHARE_OF_CLASS)
-        want, guess = have, 0 if family.has_guessed else handed_out
-        family.has_guessed = True
-        while (
-            names[want + 1 :]
-            and (self._seen[names[want + 1]] >= least or want < guess)
-            and names[want + 1] not in family.refused
-        ):
-            want += 1
-        parent = family.kept[names[have]]
-        saved = self._seconds.get(names[want], math.inf) - self._seconds.get(names[have], 0)
-        if not has_room or want == have or saved < _WORTH_KEEPING:
+        parent = family.kept[names[have := _longest_kept(family, names)]]
+        if have == len(requests):
             return parent
         opening = _Opening(self._fork(parent), list(parent.outcomes))
         family.stack.callback(opening.process.close)
-        if is_guess := names[want] not in self._seconds:
+        if is_guess := names[-1] not in self._seconds:
             requests = [each._replace(cpu_seconds=min(each.cpu_seconds, _GUESS_SECONDS)) for each in requests]
         with contextlib.suppress(Died, Stopped):
-            for outcome in opening.process.exchange(requests[have:want]):
+            for outcome in opening.process.exchange(requests[have:]):
                 if outcome.status not in ("returned", "raised"):
                     break
                 opening.outcomes.append(outcome)
-        if len(opening.outcomes) == want and opening.process.is_alone():
-            family.kept[names[want]] = opening
+        if len(opening.outcomes) == len(requests) and opening.process.is_alone():
+            family.kept[names[-1]] = opening
             return opening
         if not is_guess:
-            family.refused.add(names[min(len(opening.outcomes) + 1, want)])
+            family.refused.add(names[min(len(opening.outcomes) + 1, len(requests))])
         opening.process.close()
-        return parent
+        return parent if have else None
 
     def _fork(self, opening: _Opening) -> Connection:
         """Afterwards neither process may hold the other's channel, or it could hear a classmate's inputs."""
