@@ -150,6 +150,17 @@ def test_the_kits_script_lets_a_later_answer_change_a_table(chains):
     assert grades(chains, "scripts")["ann"]["total"] == "2"
 
 
+def test_a_new_problem_that_reuses_a_name_has_the_earlier_one_graded_again(tmp_path):
+    student = "odd-zero_flagged_only_the_next_question_is_answered"
+    problems = running.set_up("chains", tmp_path, [student]) / "problems"
+    (problems / "prime").rename(problems / "_prime")
+    grader("submissions", "--only", "odd", cwd=tmp_path)
+    assert grades(tmp_path)[student]["odd"] == "1"
+    (problems / "_prime").rename(problems / "prime")
+    grader("submissions", "--only", "odd", cwd=tmp_path)
+    assert_verdict(tmp_path, student)
+
+
 def test_a_follow_through_that_runs_out_of_time_is_not_a_zero(tmp_path):
     student = "predict-full_flagged_after_a_blank_fit"
     running.set_up("chains", tmp_path, [student])

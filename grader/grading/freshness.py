@@ -1,5 +1,7 @@
 """Whether a stored finding is the one that a run from nothing would make today."""
 
+from collections import Counter
+
 from grader.assignment.key_cache import KeyCache
 from grader.gradebook.findings import Finding, Record
 from grader.grading.printed import load_printed
@@ -17,7 +19,10 @@ class Freshness:
         self._specs, self._fingerprint, self._own = specs, key_cache.fingerprint, dict(key_cache.hashes)
         self._code = [id for id, spec in specs.items() if isinstance(spec, code.Spec)]
         # The course's ids and graded names decide which file is graded, and where one answer ends.
-        outline = digest(*specs, *sorted({name for spec in specs.values() for name in spec.graded_names()}))
+        names = {id: spec.graded_names() for id, spec in specs.items()}
+        uses = Counter(name for each in names.values() for name in each)
+        outline = digest(*specs, *sorted(uses))
+        self._share_a_name = {id for id in specs if any(uses[name] > 1 for name in names[id])}
         self._in_course = {id: digest(self._own[id], outline) for id in specs}
         self._after_earlier = {
             id: digest(self._in_course[id], *(self._own[earlier] for earlier in self._code[:position]))
@@ -33,9 +38,9 @@ class Freshness:
             return digest(whole, sheets.get(record.student, "")) if sheets else whole
         if found.status != "passed" or found.share != 1 or found.follows:  # follow-through may have counted
             return self._after_earlier[found.id]
-        stands_alone = (
-            not (spec.require or spec.forbid or spec.form) and sum(map(is_code, record.contents)) == 1
-        )
+        has_rules = spec.require or spec.forbid or spec.form
+        has_one_file = sum(map(is_code, record.contents)) == 1
+        stands_alone = has_one_file and not has_rules and found.id not in self._share_a_name
         return self._own[found.id] if stands_alone else self._in_course[found.id]
 
     def outdated(self, record: Record) -> list[str]:
