@@ -138,8 +138,11 @@ def _judge_trial(key: Key, trial: Trial, outcome: Outcome) -> Verdict:
     verdict = Verdict(
         "wrong", difference.kind, difference.blind, hint=difference.hint, oracle=oracle, partial=partial
     )
-    if not case.keeps_value_back or case.rules.method == "plot":  # a picture cannot be typed in
-        verdict.message, verdict.figures = difference.message, figures(difference, given_to(trial))
+    # A picture cannot be typed in, but its numbers can, and they may be the answer to another question.
+    if not case.keeps_value_back or case.rules.method == "plot":
+        verdict.figures = figures(difference, given_to(trial))
+        if not case.keeps_value_back or not any(map(str.isdigit, difference.message)):
+            verdict.message = difference.message
     return verdict
 
 
