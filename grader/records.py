@@ -55,6 +55,7 @@ CauseKind = Literal[
     "not written yet",
     "no code was found",
     "has another name",
+    "has no value",
     "in the wrong place",
     "syntax error",
     "an import failed",

@@ -204,3 +204,45 @@ def test_release_stops_at_answers_left_in_and_names_their_cells(tmp_path):
         "hw.ipynb, cell 14: the blank handout earns 1 of 1 for `letter`",
     ]
     assert not (tmp_path / "kit").exists()
+
+
+def test_a_live_check_points_at_the_right_cell_and_gives_no_number_of_a_plot(tmp_path):
+    solved = """
+        # %%
+        import pandas as pd
+        trips = pd.DataFrame({"km": [1.25, 7.75]})  # SOLUTION
+        # %%
+        %%problem first
+        cases: [{name: the table, call: trips}]
+        # %%
+        trips_copy = trips.copy()  # SOLUTION
+        # %%
+        %%problem second
+        cases: [{name: the copy, call: trips_copy}]
+        # %%
+        trips["m"] = trips.km * 1000  # SOLUTION
+        bars = trips.km.plot.bar()  # SOLUTION
+        # %%
+        %%problem third
+        cases: [{name: metres, call: trips.m}, {name: bars, call: bars, compare: plot}]
+        # %%
+        %%problem plot
+        # GIVEN
+        cases: [{name: bars, call: bars, compare: plot}]
+    """
+    grader("release", "../kit", cwd=notebook_course(tmp_path / "course", solved, {}))
+    cells = [
+        "import grader, pandas as pd\ntrips = pd.DataFrame({'km': [1.25, 7.75]})",
+        "grader.check('second')  # not started",
+        "trips_copy = trips.cpy()",
+        "grader.check('second')  # after an error",
+        "trips['m'] = trips.km * 100\nbars = trips.m.plot.bar()",
+        "grader.check('third')",
+        "grader.check('plot')",
+    ]
+    work = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    shown = list(run_in_a_kernel(work, tmp_path / "kit").values())
+    assert "`trips_copy` is not defined in any cell that you have run" in shown[1]
+    assert "`trips_copy` has no value: the code at Cell In[3], line 1" in shown[3]
+    assert "your answer starts at Cell In[5], line 1" in shown[5]
+    assert "a bar has the wrong length" in shown[6] and "1.25" not in shown[6]

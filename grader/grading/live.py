@@ -11,9 +11,8 @@ from grader.execution.live import NotebookRunner
 from grader.grading.self_check import Kit, as_result
 from grader.kinds.base import Key
 from grader.records import Result
+from grader.submissions.cells import HISTORY
 from grader.submissions.sources import MAX_CODE, MAX_STATEMENTS
-
-_NOTEBOOK = "this notebook.ipynb"
 
 
 def check_live(kit: Kit, only: str | None, namespace: dict[str, Any], folder: Path) -> Result:
@@ -21,7 +20,7 @@ def check_live(kit: Kit, only: str | None, namespace: dict[str, Any], folder: Pa
     # The cells that were run stand in for a file: they hold typed answers, and near misses of a name.
     history = [{"source": cell} for cell in _recent(namespace.get("_ih", [])[1:])]
     files = {path.name: path.read_bytes() for path in folder.glob("answers.y*ml")}
-    work = kit.examiner.work_of("you", files | {_NOTEBOOK: json.dumps({"cells": history}).encode()})
+    work = kit.examiner.work_of("you", files | {HISTORY: json.dumps({"cells": history}).encode()})
     for source in work.sources:  # what counts is the notebook as it is now, whatever was checked before
         source.places.clear()
     keys: list[Key] = [key.for_live_check(namespace) for key in kit.examiner.keys if key.id in ids]

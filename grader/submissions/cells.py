@@ -17,6 +17,7 @@ from grader.text import decode
 
 # As nbconvert, VS Code, Spyder and Jupytext start a cell in a script.
 _CELL_MARK = re.compile(r"# ?(%%(\s.*)?|In ?\[[\d ]*\]:?\s*)")
+HISTORY = "<history>.ipynb"  # the cells that a live kernel has run, which Jupyter numbers by their turn
 _COLAB_MAGIC = "# Commented out IPython magic to ensure Python compatibility."
 _MARIMO = re.compile(r"^app = marimo\.App\(", re.MULTILINE)
 
@@ -75,7 +76,7 @@ def _notebook_cells(name: str, data: bytes) -> list[Cell]:
         raise NotCode("is not a whole notebook: it is cut short or damaged. Save it again") from None
     return [
         Cell(
-            f"{name}, cell {number}",
+            f"Cell In[{number}]" if name == HISTORY else f"{name}, cell {number}",
             decode("".join(cell.source or "").encode(errors="replace")),
             cell.cell_type,
             in_notebook=True,

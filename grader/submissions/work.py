@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from grader.records import Cause
+from grader.submissions.cells import HISTORY
 from grader.submissions.facts import is_placeholder
 from grader.submissions.files import OTHER_NOTEBOOKS
 from grader.submissions.sources import MAX_CODE, NotCode, Source, Statement, is_code, read_source
@@ -122,7 +123,13 @@ class Work:
                     message = f"`{name}` is in a Markdown cell ({place}), which is not run."
                     return Cause("in the wrong place", f"{message} Make it a code cell.")
         others = {n: s for source in self.sources for s in source.statements for n in s.facts.binds}
-        if guess := closest(name, others.keys() - {name, *self.ids}):
+        if name in others:
+            message = f"`{name}` has no value: the code at {others[name].where} did not set it"
+            return Cause(
+                "has no value", f"{message}, or it was deleted. Run that code, and look for an error."
+            )
+        answers = {name, *self.ids}.union(*self.graded_names.values())  # none of them is a misspelling
+        if guess := closest(name, others.keys() - answers):
             message = f"`{name}` is not defined, but `{guess}` is, at {others[guess].where}. Rename it."
             return Cause("has another name", message)
         # The error may be in the very words that would define it, as in `deff double(x):`.
@@ -132,6 +139,8 @@ class Work:
         if not self.sources:
             message = " ".join(self.unreadable) or "No .py or .ipynb file was handed in."
             return Cause("no code was found", message)
+        if self.sources[0].name == HISTORY:
+            return Cause("not written yet", f"`{name}` is not defined in any cell that you have run.")
         if not any(source.statements or source.broken for source in self.sources):
             return Cause("no code was found", f"{shorten(self.sources[0].name)} holds no code.")
         files = shorten(", ".join(source.name for source in self.sources))

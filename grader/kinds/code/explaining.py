@@ -143,18 +143,25 @@ def _own_code(source: Source, names: list[str], at: int | None = None) -> list[S
     ]
 
 
-def code_of(sight: Sight) -> tuple[str, list[Line], str]:
-    """A result's `work`, `code` and `defined_at`."""
+def _start_of(makers: list[Statement], names: list[str]) -> str:
+    """In the last cell that sets or changes one of the names: where it is set, or else first changed."""
+    changers = [each for each in makers if not (each.facts.binds | each.facts.edits).isdisjoint(names)]
+    in_cell = [each for each in changers if each.cell is changers[-1].cell]
+    binders = [each for each in in_cell if not each.facts.binds.isdisjoint(names)]
+    return "".join(each.where for each in binders[-1:] or in_cell[:1])
+
+
+def code_of(sight: Sight, at_fault: list[str] | None = None) -> tuple[str, list[Line], str]:
+    """A result's `work`, `code` and `defined_at`. `at_fault` are the names in its first failing case."""
     key, source, at = sight
     makers = _own_code(source, key.names, at)
-    places = [statement.where for statement in makers if not statement.facts.binds.isdisjoint(key.names)]
     lines = {
         (each.cell, number): Line(shorten(f"{each.place}, line {number}"), shorten(text))
         for each in makers
         for number, text in enumerate(each.text.split("\n"), each.first_line)
     }
     text = shorten("\n\n".join(statement.text for statement in makers), _MOST_CODE)
-    return text, list(lines.values())[-_MOST_LINES:], shorten("".join(places[-1:]))
+    return text, list(lines.values())[-_MOST_LINES:], shorten(_start_of(makers, at_fault or key.names))
 
 
 def ambiguity(work: Work, sight: Sight) -> list[Flag]:

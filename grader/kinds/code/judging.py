@@ -93,7 +93,8 @@ def _scored(work: Work, evidence: Evidence, verdicts: list[Verdict], signature: 
             result.earned = round(result.points * verdict.share, 4)
     faults = [verdict for verdict in failed if verdict.status == "fault"]
     share = _share(key, weights, [verdict.share for verdict in verdicts])
-    text, code, defined_at = explaining.code_of(evidence.sight)
+    at_fault = key.cases[key.trials[failed[0].trial].case].names if failed else None
+    text, code, defined_at = explaining.code_of(evidence.sight, at_fault)
     problem = key.result(
         None if faults else share,
         cases,
