@@ -246,3 +246,35 @@ def test_a_live_check_points_at_the_right_cell_and_gives_no_number_of_a_plot(tmp
     assert "`trips_copy` has no value: the code at Cell In[3], line 1" in shown[3]
     assert "your answer starts at Cell In[5], line 1" in shown[5]
     assert "a bar has the wrong length" in shown[6] and "1.25" not in shown[6]
+
+
+def test_a_plot_of_a_wrong_table_follows_through_however_it_is_drawn(tmp_path):
+    solved = """
+        # %%
+        import matplotlib.pyplot as plt
+        import pandas as pd
+        km = pd.Series({"Ayr": 2, "Wick": 5}) * 2  # SOLUTION
+        # %%
+        %%problem km
+        # %%
+        fig, ax = plt.subplots()
+        ax.bar(km.index, km)  # SOLUTION
+        # %%
+        %%problem bars
+        call: fig
+        compare: plot
+    """
+    course = notebook_course(tmp_path / "course", solved, {})
+    slip = "import matplotlib.pyplot as plt\nimport pandas as pd\nkm = pd.Series({'Ayr': 2, 'Wick': 5})"
+    plots = {
+        "on_axes": "fig, ax = plt.subplots()\nkm.plot.bar(ax=ax)",
+        "current": "plt.bar(km.index, km)\nfig = plt.gcf()",
+        "own_slip": "plt.bar(km.index, km + 1)\nfig = plt.gcf()",
+        "blank": "fig, ax = plt.subplots()\n...",
+    }
+    for name, plot in plots.items():
+        cells = list(map(nbformat.v4.new_code_cell, [slip, plot]))
+        write(course, {f"submissions/{name}.ipynb": saved(cells)})
+    grader("submissions", cwd=course)
+    marks = {student: row["bars"] for student, row in grades(course).items()}
+    assert marks == {"on_axes": "1", "current": "1", "own_slip": "0", "blank": "0"}
