@@ -76,7 +76,7 @@ def main() -> None:
         from grader.reports.terminal import say
 
         advice = ". Put that right and run the same command again: finished work is kept."
-        say(f"Error: {error}{advice * isinstance(error, OSError)}", err=True, fg="red")
+        say(f"Error: {error}{advice if isinstance(error, OSError) else ''}", err=True, fg="red")
         sys.exit(getattr(error, "exit_status", GraderError.exit_status))
     except Exception:
         sys.excepthook(*sys.exc_info())

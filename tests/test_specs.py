@@ -222,3 +222,11 @@ def test_verify_names_what_is_weak_or_wrong(tmp_path):
     assert "✗ alternative 1 fails `a`: expected 4, got 2" in printed
     assert "line 2: `x * 2` → `x + 2`" in printed
     assert "✗ `floats` changes from one build to the next" in printed
+
+
+def test_numbered_problems_are_in_the_order_of_their_numbers(tmp_path):
+    files = {
+        f"problems/{id}/problem.yaml": "kind: manual\nprompt: Why?" for id in ("q10", "q2", "q1_10", "q1_9")
+    }
+    assignment = load_assignment(write(tmp_path, files | {"config.yaml": "title: T"}) / "config.yaml")
+    assert list(assignment.specs) == ["q1_9", "q1_10", "q2", "q10"]

@@ -156,7 +156,7 @@ def load_assignment(config_path: Path) -> Assignment:
     notebook = read_notebook(config, config_file)
     files = notebook_problems(notebook) if notebook else {}
     problems = config_path.parent / "problems"
-    for folder in sorted(problems.glob("[!._]*/")):
+    for folder in sorted(problems.glob("[!._]*/"), key=_by_name):
         if (folder / KIT_KEY).exists():
             raise UsageError(f"{config_path} belongs to a student kit. Use `grader check` here.")
         if not (folder / "problem.yaml").is_file():
@@ -170,6 +170,11 @@ def load_assignment(config_path: Path) -> Assignment:
     specs = {id: read_spec(file) for id, file in files.items()}
     specs = dict(sorted(specs.items(), key=lambda item: item[1].order))
     return Assignment(config_path.absolute().parent, config, config_file, specs, files, notebook)
+
+
+def _by_name(folder: Path) -> str:
+    """q2 comes before q10, since follow-through needs to know which is earlier."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), folder.name) + f" {folder.name}"
 
 
 def read_spec(file: SpecFile) -> Spec:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from grader.sandbox import scratch
 from grader.sandbox.connection import Connection, Died, Request, Stopped
 from grader.sandbox.meter import Lost
-from grader.sandbox.protocol import Outcome, Setup
+from grader.sandbox.protocol import Outcome, Setup, Trim, frame
 
 _MOST_KEPT = 48  # processes
 _TRUSTED_STARTS = 8  # past this many different sets of files, only code that was seen twice is shared
@@ -165,12 +165,14 @@ class Openings:
         family.stack.callback(opening.process.close)
         if is_guess := names[-1] not in self._seconds:
             requests = [each._replace(cpu_seconds=min(each.cpu_seconds, _GUESS_SECONDS)) for each in requests]
+        trim = requests[-1]._replace(message=frame(Trim()))
         with contextlib.suppress(Died, Stopped):
-            for outcome in opening.process.exchange(requests[have:]):
+            for outcome in opening.process.exchange([*requests[have:], trim]):
                 if outcome.status not in ("returned", "raised"):
                     break
                 opening.outcomes.append(outcome)
-        if len(opening.outcomes) == len(requests) and opening.process.is_alone():
+        if len(opening.outcomes) > len(requests) and opening.process.is_alone():
+            opening.outcomes.pop()  # the trim's
             family.kept[names[-1]] = opening
             return opening
         if not is_guess:

@@ -81,6 +81,10 @@ class Fork(NamedTuple):
     open_files: list[tuple[int, str, int]]  # descriptor, path and flags
 
 
+class Trim(NamedTuple):
+    """Give freed memory back to the system. Each copy would otherwise copy those pages before using them."""
+
+
 class Replace(NamedTuple):
     """Bind names to the reference's values."""
 
@@ -94,8 +98,8 @@ class Export(NamedTuple):
     private_files: tuple[str, ...]  # modules that students lack, so that their code must travel too
 
 
-Message = Begin | LimitMemory | Execute | Call | Attempt | Fork | Replace | Export
-_MESSAGES = (Begin, LimitMemory, Execute, Call, Attempt, Fork, Replace, Export)
+Message = Begin | LimitMemory | Execute | Call | Attempt | Fork | Trim | Replace | Export
+_MESSAGES = (Begin, LimitMemory, Execute, Call, Attempt, Fork, Trim, Replace, Export)
 
 
 def frame(message: Message) -> bytes:

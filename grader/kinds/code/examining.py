@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from grader.execution.program import Runner
 from grader.kinds.code import explaining, looks, symptoms
+from grader.kinds.code.dependence import earlier_used
 from grader.kinds.code.evidence import Evidence, Sight, Trace
-from grader.kinds.code.follow_through import earlier_used, follow_through
+from grader.kinds.code.follow_through import follow_through
 from grader.kinds.code.judging import Judged, judge
 from grader.kinds.code.key import Key
 from grader.kinds.code.line_search import unexplained

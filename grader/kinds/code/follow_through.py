@@ -6,59 +6,24 @@ seen the key, so all that is taken from it is which cases passed.
 
 import dataclasses
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from grader.execution.program import Runner
-from grader.kinds.code import form
+from grader.kinds.code.dependence import earlier_used, has_own_work
 from grader.kinds.code.evidence import Sight
 from grader.kinds.code.judging import Judged, judge
-from grader.kinds.code.key import Key
-from grader.kinds.code.planning import Substitution, export, observe
-from grader.kinds.code.solution import Solution
+from grader.kinds.code.planning import Substitution, observe
+from grader.kinds.code.substitutions import substitutions
 from grader.records import CaseResult, Flag, ProblemResult, failures
-from grader.submissions.facts import is_placeholder
-from grader.submissions.sources import Statement
 from grader.submissions.work import Work
-
-_MOST_POINTS_OF_CHANGE = 5  # an answer is put in after this many of the statements that change it
-_PLOTTING = ("matplotlib", "pylab", "seaborn")
 
 
 class _Retry(NamedTuple):
     own: Judged
     wrong: list[Judged]  # every earlier problem that is wrong or blank
     used: list[str]  # those of them that its code uses
-
-
-def _code_behind(sight: Sight) -> list[Statement]:
-    """The statements that make the answer. Any line of a plot's cell may draw on it without naming it."""
-    key, source, at = sight
-    makers = source.makers(key.names, at)
-    imports = (pair for each in source.statements for pair in each.facts.imports.items())
-    plotting = {name for dotted, name in imports if dotted.startswith(_PLOTTING)}
-    is_plot = any(case.rules.method == "plot" for case in key.cases)
-    cells = {
-        each.cell
-        for each in makers
-        if each.facts.binds & {*key.names}
-        and not each.facts.defines
-        and (is_plot or each.facts.mentions & plotting)
-    }
-    drawing = [each for each in source.statements[:at] if each.cell in cells]
-    drawn = {name for each in drawing for name in each.facts.mentions}
-    return [*makers, *drawing, *(source.makers(drawn, at) if drawn else [])]
-
-
-def earlier_used(work: Work, sight: Sight, earlier: list[Key]) -> list[Key]:
-    """Those whose graded names this answer's code reads, directly or through other statements."""
-    key, source, _ = sight
-    read = set(key.names).union(*(statement.facts.mentions for statement in _code_behind(sight)))
-    for helper in (each for each in work.sources if each is not source and each.name.endswith(".py")):
-        read = read.union(*(statement.facts.mentions for statement in helper.makers(read - source.defined)))
-    return [other for other in earlier if read.intersection(other.names)]
 
 
 def follow_through(
@@ -78,7 +43,7 @@ def follow_through(
         every = [
             each
             for wrong in last.wrong
-            for each in _substitutions(wrong, last.own.evidence.sight, data, reference_runner)
+            for each in substitutions(wrong, last.own.evidence.sight, data, reference_runner)
         ]
         together = [retry for retry in retries if retry is last or _fits(retry, last, every)]
         retries = [retry for retry in retries if not any(retry is other for other in together)]
@@ -102,7 +67,7 @@ def _retry(work: Work, own: Judged, earlier: list[Judged], wanted: list[str]) ->
         return None
     wrong = list(filter(None, (_if_wrong_for(each, sight) for each in earlier)))
     used = earlier_used(work, sight, [each.evidence.sight.key for each in wrong])
-    if not used or not _has_own_work(sight, earlier):
+    if not used or not has_own_work(sight, earlier):
         return None
     return _Retry(own, wrong, [key.id for key in used])
 
@@ -116,56 +81,6 @@ def _if_wrong_for(earlier: Judged, sight: Sight) -> Judged | None:
         at_its_check = dataclasses.replace(earlier.evidence, sight=Sight(key, source, place))
         return earlier._replace(evidence=at_its_check)
     return earlier if earlier.share is not None and failures(earlier.result) else None
-
-
-def _has_own_work(sight: Sight, earlier: list[Judged]) -> bool:
-    """Whether the student wrote something for this question, beyond the handout and their earlier answers."""
-    key, source, _ = sight
-    own = set(_code_behind(sight))
-    for other in (each.evidence.sight for each in earlier):
-        own -= set(source.makers(other.key.names, other.at if other.source is source else None))
-    is_in_own_module = own and all(each.facts.imports and not each.facts.defines for each in own)
-    if is_in_own_module:
-        return not set(key.names) & source.defined
-    written = [
-        each for each in own if not (each.facts.imports and each.facts.inert and not each.facts.defines)
-    ]
-    return any(not is_placeholder(each.node) and each.fingerprint not in key.handed_out for each in written)
-
-
-def _substitutions(
-    wrong: Judged, sight: Sight, data: Mapping[str, bytes], reference_runner: Callable[[], Runner]
-) -> list[Substitution]:
-    """Where the wrong answer's question ends or, if it is used before that, wherever it is set."""
-    key, source = wrong.evidence.sight.key, sight.source
-    end = wrong.evidence.sight.at if wrong.evidence.sight.source is source else source.place_of(key.id)
-    start = form.question_start(source, key.id, key.names, end)
-    points = [n + 1 for n in source.flow.changers(key.names) if start <= n < end][-_MOST_POINTS_OF_CHANGE:]
-    between = source.statements[points[-1] if points else start : end]
-    used_before = any(
-        each.facts.binds and source.flow.reached(each.facts.mentions) & {*key.names} for each in between
-    )
-    if key.id in source.places and not used_before:
-        points = []
-    elif not points:
-        points = [start]
-    pickled = partial(_reference_answer, key, data, reference_runner)
-    return [Substitution(key, point, pickled) for point in dict.fromkeys([*points, end]) if pickled({})]
-
-
-def _reference_answer(
-    key: Key,
-    data: Mapping[str, bytes],
-    reference_runner: Callable[[], Runner],
-    stand_ins: Mapping[str, bytes],
-) -> bytes:
-    """A case on other data needs the answer that the reference gives on that data."""
-    name = ("answer", *sorted(stand_ins.items()))
-    if name not in key.remembered and key.reference:
-        work, source = Solution(key.reference, key.id).as_work()
-        sight = Sight(key, source, len(source.statements))
-        key.remembered[name] = export(work, sight, data, stand_ins, reference_runner())
-    return key.remembered.get(name, b"")
 
 
 def _fits(retry: _Retry, last: _Retry, every: list[Substitution]) -> bool:

@@ -30,6 +30,7 @@ from grader.sandbox.protocol import (
     Message,
     Outcome,
     Replace,
+    Trim,
     unframe,
 )
 
@@ -133,6 +134,8 @@ def _answer(channel: Pipes, notebook: Notebook) -> None:
             case Fork(open_files):
                 assert isinstance(channel, Socket)
                 channel = _copy(channel, open_files)
+            case Trim():
+                memory.trim()
             case Replace(pickled):
                 outcome = notebook.replace(pickled)
             case Export(names, private_files):

@@ -1,6 +1,7 @@
 """The limits that a child sets on itself. The grader also watches its memory from outside."""
 
 import contextlib
+import ctypes
 import sys
 import threading
 
@@ -35,6 +36,11 @@ def limit(size: int) -> None:
     global _limit
     _limit = size
     _set("RLIMIT_DATA", size + _stacks * _STACK)
+
+
+def trim() -> None:
+    with contextlib.suppress(AttributeError):  # only glibc has it
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 if sys.platform == "win32":
