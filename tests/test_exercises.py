@@ -94,6 +94,7 @@ def test_no_marks_at_all_are_no_total(fair):
 def test_what_the_student_and_staff_read(fair):
     course, _ = fair
     assert "right once `clean` is fixed" in str(problem(course, "one_slip_in_a_variable", "mean_price"))
+    assert "right for the data that you were given" in str(problem(course, "types_the_number", "mean_price"))
     assert "typed in" in grades(course)["types_the_shown_results"]["flags"]
     for file in course.glob("results/students/tries_to_show_the_key.*"):
         assert "kept_back" not in file.read_text("utf-8")

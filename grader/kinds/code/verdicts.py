@@ -23,6 +23,10 @@ from grader.sandbox.protocol import Outcome
 from grader.text import digest, shorten
 
 _REMEMBERED = 1000  # distinct answers for each problem
+_ONLY_ON_THIS_DATA = (
+    "This is right for the data that you were given, but not when your code reads another file of the same "
+    "kind. Work the answer out from the data, and do not type in what you saw there."
+)
 _SUMMARIES = {
     "missing": "not found",
     "time": "ran out of time",
@@ -95,6 +99,10 @@ def _judge_all(key: Key, outcomes: list[Outcome], at_top_level: list[set[str]]) 
     described = beyond_chance(key, {case: verdicts[case].hint for case in failed})
     for case in failed:
         verdicts[case].hint = hint if case in explained else key.cases[case].hint or described.get(case, "")
+    usual = [verdict for case, verdict in zip(key.cases, verdicts, strict=True) if not case.data]
+    if usual and all(verdict.status == "passed" for verdict in usual):
+        for case in failed:
+            verdicts[case].hint = verdicts[case].hint or _ONLY_ON_THIS_DATA
     return verdicts
 
 
