@@ -194,12 +194,14 @@ def test_a_solved_notebook_with_test_files_beside_it(tmp_path):
 def test_a_question_on_imports_and_a_written_one_that_is_stored_as_an_empty_test(tmp_path):
     cases = {"imports": [{"code": ">>> 'matplotlib' in sys.modules\nTrue"}], "why": []}
     files = {f"tests/{id}.py": f"test = { {'suites': [{'cases': cases[id]}]} }" for id in cases}
-    written = cells_of("--- markdown\n<!-- BEGIN QUESTION -->\nWhy?\n--- markdown\n<!-- END QUESTION -->")
+    texts = ["<!-- BEGIN QUESTION -->\nWhy?", "_Type your answer here, replacing this text._"]
+    written = [{"cell_type": "markdown", "source": text} for text in [*texts, "<!-- END QUESTION -->"]]
     cells = ["import matplotlib  # SOLUTION", "grader.check('imports')", *written]
     write(tmp_path, {"hw.ipynb": notebook(*cells), **files})
     said = grader("import", "hw.ipynb", "course", cwd=tmp_path).stdout
     assert "the source earns 1 and an empty notebook 0" in said
-    assert list(specs(sources(tmp_path / "course/hw.ipynb"))) == ["imports", "written_4"]
+    assert list(specs(sources(tmp_path / "course/hw.ipynb"))) == ["imports", "written_5"]
+    assert "Type your answer" not in (tmp_path / "course/hw.ipynb").read_text("utf-8")
 
 
 SPLITS = {

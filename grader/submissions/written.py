@@ -18,7 +18,8 @@ HANDED_OUT = "handout-"  # starts the id of each of its cells
 
 _WRITE_HERE = "*Write your answer here.*"
 _EXPLAIN_HERE = "*Staff will read your code above. Write any explanation here.*"
-_PLACEHOLDERS = (_WRITE_HERE, _EXPLAIN_HERE, "_Type your answer here, replacing this text._")
+OTTERS_PLACEHOLDER = "_Type your answer here, replacing this text._"
+_PLACEHOLDERS = (_WRITE_HERE, _EXPLAIN_HERE, OTTERS_PLACEHOLDER)
 _PLACEHOLDER_LINE = re.compile(
     r"^(\.\.\.|(# )?YOUR \w+ HERE|raise NotImplementedError\(\))[ \t]*$", re.MULTILINE
 )

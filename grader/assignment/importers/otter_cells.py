@@ -7,6 +7,7 @@ from dataclasses import replace
 from grader.assignment.importers.original import without_regions
 from grader.assignment.importers.otter_tests import is_old_test_cell
 from grader.assignment.notebook.cells import Cell
+from grader.submissions.written import OTTERS_PLACEHOLDER
 
 BOUNDARY = re.compile(
     r"\s*#\s+(?:(?P<edge>BEGIN|END)\s+(?P<block>QUESTION|PROMPT|SOLUTION|TESTS)|ASSIGNMENT\s+CONFIG)",
@@ -100,6 +101,7 @@ def without_otter(cell: Cell) -> Cell | None:
         text = re.sub(r"(?m)(?<=\S)[ \t]*# ?SOLUTION(?! NO PROMPT[ \t]*$)\b.+$", "  # SOLUTION", text)
     else:
         text = re.sub(r"<!-- (BEGIN|END) QUESTION -->", "", text)
+        text = text.replace(OTTERS_PLACEHOLDER, "")  # the new handout has its own cell to answer in
     if text == cell.text:
         return cell
     return replace(cell, text=text.strip("\n")) if text.strip() else None
