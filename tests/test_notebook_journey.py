@@ -278,3 +278,4 @@ def test_a_plot_of_a_wrong_table_follows_through_however_it_is_drawn(tmp_path):
     grader("submissions", cwd=course)
     marks = {student: row["bars"] for student, row in grades(course).items()}
     assert marks == {"on_axes": "1", "current": "1", "own_slip": "0", "blank": "0"}
+    assert "km + 1" in problem(course, "own_slip", "bars")["work"]

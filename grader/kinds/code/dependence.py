@@ -4,35 +4,13 @@ from grader.kinds.code.evidence import Sight
 from grader.kinds.code.judging import Judged
 from grader.kinds.code.key import Key
 from grader.submissions.facts import is_placeholder
-from grader.submissions.sources import Statement
 from grader.submissions.work import Work
-
-_PLOTTING = ("matplotlib", "pylab", "seaborn")
-
-
-def _code_behind(sight: Sight) -> list[Statement]:
-    """The statements that make the answer. Any line of a plot's cell may draw on it without naming it."""
-    key, source, at = sight
-    makers = source.makers(key.names, at)
-    imports = (pair for each in source.statements for pair in each.facts.imports.items())
-    plotting = {name for dotted, name in imports if dotted.startswith(_PLOTTING)}
-    is_plot = any(case.rules.method == "plot" for case in key.cases)
-    cells = {
-        each.cell
-        for each in makers
-        if each.facts.binds & {*key.names}
-        and not each.facts.defines
-        and (is_plot or each.facts.mentions & plotting)
-    }
-    drawing = [each for each in source.statements[:at] if each.cell in cells]
-    drawn = {name for each in drawing for name in each.facts.mentions}
-    return [*makers, *drawing, *(source.makers(drawn, at) if drawn else [])]
 
 
 def earlier_used(work: Work, sight: Sight, earlier: list[Key]) -> list[Key]:
     """Those whose graded names this answer's code reads, directly or through other statements."""
     key, source, _ = sight
-    read = set(key.names).union(*(statement.facts.mentions for statement in _code_behind(sight)))
+    read = set(key.names).union(*(statement.facts.mentions for statement in sight.statements()))
     for helper in (each for each in work.sources if each is not source and each.name.endswith(".py")):
         read = read.union(*(statement.facts.mentions for statement in helper.makers(read - source.defined)))
     return [other for other in earlier if read.intersection(other.names)]
@@ -41,7 +19,7 @@ def earlier_used(work: Work, sight: Sight, earlier: list[Key]) -> list[Key]:
 def has_own_work(sight: Sight, earlier: list[Judged]) -> bool:
     """Whether the student wrote something for this question, beyond the handout and their earlier answers."""
     key, source, _ = sight
-    own = set(_code_behind(sight))
+    own = set(sight.statements())
     for other in (each.evidence.sight for each in earlier):
         own -= set(source.makers(other.key.names, other.at if other.source is source else None))
     is_in_own_module = own and all(each.facts.imports and not each.facts.defines for each in own)

@@ -8,6 +8,8 @@ from grader.records import Line
 from grader.sandbox.protocol import Outcome
 from grader.submissions.sources import Cell, Source, Statement, line_in
 
+_PLOTTING = ("matplotlib", "pylab", "seaborn")
+
 
 class Sight(NamedTuple):
     """A problem, and the point in a file at which to look at its answer."""
@@ -15,6 +17,25 @@ class Sight(NamedTuple):
     key: Key
     source: Source
     at: int  # the number of the file's statements that have run
+
+    def statements(self) -> list[Statement]:
+        """Those that make the answer. Any line of a plot's cell may draw on it without naming it."""
+        key, source, at = self
+        makers = source.makers(key.names, at)
+        imports = (pair for each in source.statements for pair in each.facts.imports.items())
+        plotting = {name for dotted, name in imports if dotted.startswith(_PLOTTING)}
+        is_plot = any(case.rules.method == "plot" for case in key.cases)
+        cells = {
+            each.cell
+            for each in makers
+            if each.facts.binds & {*key.names}
+            and not each.facts.defines
+            and (is_plot or each.facts.mentions & plotting)
+        }
+        drawing = [each for each in source.statements[:at] if each.cell in cells]
+        drawn = {name for each in drawing for name in each.facts.mentions}
+        found = {*makers, *drawing, *(source.makers(drawn, at) if drawn else [])}
+        return [each for each in source.statements if each in found]
 
 
 @dataclass

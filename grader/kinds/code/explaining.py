@@ -135,11 +135,9 @@ def notes(work: Work, traces: Iterable[Trace]) -> list[str]:
     return found
 
 
-def _own_code(source: Source, names: list[str], at: int | None = None) -> list[Statement]:
+def _own_code(statements: list[Statement]) -> list[Statement]:
     return [
-        each
-        for each in source.makers(names, at)
-        if not each.facts.imports or each.facts.defines or not each.facts.inert
+        each for each in statements if not each.facts.imports or each.facts.defines or not each.facts.inert
     ]
 
 
@@ -153,15 +151,14 @@ def _start_of(makers: list[Statement], names: list[str]) -> str:
 
 def code_of(sight: Sight, at_fault: list[str] | None = None) -> tuple[str, list[Line], str]:
     """A result's `work`, `code` and `defined_at`. `at_fault` are the names in its first failing case."""
-    key, source, at = sight
-    makers = _own_code(source, key.names, at)
+    makers = _own_code(sight.statements())
     lines = {
         (each.cell, number): Line(shorten(f"{each.place}, line {number}"), shorten(text))
         for each in makers
         for number, text in enumerate(each.text.split("\n"), each.first_line)
     }
     text = shorten("\n\n".join(statement.text for statement in makers), _MOST_CODE)
-    return text, list(lines.values())[-_MOST_LINES:], shorten(_start_of(makers, at_fault or key.names))
+    return text, list(lines.values())[-_MOST_LINES:], shorten(_start_of(makers, at_fault or sight.key.names))
 
 
 def ambiguity(work: Work, sight: Sight) -> list[Flag]:
@@ -173,7 +170,7 @@ def ambiguity(work: Work, sight: Sight) -> list[Flag]:
     )
 
     def version(source: Source) -> list[str]:
-        return [ast.dump(statement.node) for statement in _own_code(source, key.names)]
+        return [ast.dump(statement.node) for statement in _own_code(source.makers(key.names))]
 
     differing = [source.name for source in others if version(source) != version(graded) != []]
     message = f"{key.id}: graded {graded.name}; a different answer is in {', '.join(differing)}"
