@@ -161,7 +161,7 @@ def test_check_gives_the_visible_verdicts_of_the_official_run(kit):
         visible = [case for case in problem(kit.parent, name, "double")["cases"] if not case["hidden"]]
         first = next(case for case in visible if case["status"] != "passed")
         passed = sum(case["status"] == "passed" for case in visible)
-        assert printed.startswith(f"Fix this first:\n✗ double  {passed}/3 cases   {first['name']}\n")
+        assert printed.startswith(f"✗ double  {passed}/3 cases   {first['name']}\n")
         assert (
             first["detail"]["message"] in printed and first["hint"] in printed and "1 hidden case" in printed
         )

@@ -3,7 +3,7 @@
 import ast
 from typing import Any, Literal
 
-from grader.compare.sorting import Sorting, Step, sorting_in
+from grader.compare.sorting import LaterOperation, Sorting, sorting_in
 
 _NOTING = """
 import numpy as _np
@@ -46,13 +46,13 @@ def kept_end(sorting: Sorting) -> Literal["first", "last"] | None:
     return "first" if "last" not in ends else "last" if "first" not in ends else None
 
 
-def _cuts(sort: Step) -> bool:
+def _cuts(sort: LaterOperation) -> bool:
     return sort.name in ("nlargest", "nsmallest") or (
         sort.name == "most_common" and bool(sort.argument(0, "n"))
     )
 
 
-def _keys(sort: Step) -> str:
+def _keys(sort: LaterOperation) -> str:
     """An expression for what the sorted `_rows` were sorted by."""
     by = ast.unparse(sort.by) if sort.by else ""
     if sort.name == "sorted" or (sort.name == "sort" and sort.argument(None, "key")):

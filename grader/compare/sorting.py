@@ -33,7 +33,7 @@ _MOST_STEPS = 100  # a function that calls itself would be followed for ever
 
 
 @dataclass
-class Step:
+class LaterOperation:
     """One thing that is done to the rows on their way to the result."""
 
     role: Role
@@ -61,8 +61,8 @@ class Step:
 class Sorting:
     tree: ast.Module
     call: ast.expr
-    sort: Step
-    after: list[Step]  # in the order in which they run
+    sort: LaterOperation
+    after: list[LaterOperation]  # in the order in which they run
 
 
 def sorting_in(code: str, call: str) -> Sorting | None:
@@ -88,11 +88,11 @@ def _last_defined(tree: ast.Module) -> str:
     return "None"
 
 
-def _breaks_ties(sort: Step, *earlier: Step) -> bool:
+def _breaks_ties(sort: LaterOperation, *earlier: LaterOperation) -> bool:
     def said(*names: str) -> str:
         return ast.unparse(sort.argument(None, *names) or ast.Name(""))
 
-    def key(step: Step) -> str:
+    def key(step: LaterOperation) -> str:
         return ast.unparse(step.by) if step.by else step.name if step.name in ("sort_index", "sorted") else ""
 
     asks_for_an_order = (
@@ -106,7 +106,7 @@ def _breaks_ties(sort: Step, *earlier: Step) -> bool:
     return bool(asks_for_an_order or unclear or sorted_before or said("sort") == "False")
 
 
-def _steps(node: Any, before: list[ast.stmt], tree: ast.Module) -> Iterator[Step]:
+def _steps(node: Any, before: list[ast.stmt], tree: ast.Module) -> Iterator[LaterOperation]:
     """Backwards from the result, for as long as the order of the rows can be followed."""
     functions = {each.name: each for each in tree.body if isinstance(each, ast.FunctionDef)}
     for _ in range(_MOST_STEPS):
@@ -149,36 +149,40 @@ def _touches(statement: ast.stmt, name: str) -> bool:
     return False
 
 
-def _step(node: Any) -> Step | None:
+def _step(node: Any) -> LaterOperation | None:
     match node:
         case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("np" | "numpy"), name), [of, *_]):
             if name in ("sorted", "argsort"):
-                return Step("sort", node, of, name)
-            return Step("keep", node, of) if name in _WRAPPING else None
+                return LaterOperation("sort", node, of, name)
+            return LaterOperation("keep", node, of) if name in _WRAPPING else None
         case ast.Call(ast.Attribute(of, name)) if name in _SORTING:
-            return Step("sort", node, of, name)
+            return LaterOperation("sort", node, of, name)
         case ast.Call(ast.Attribute(of, name)) if name in _CUTTING:
-            return Step(_CUTTING[name], node, of)
+            return LaterOperation(_CUTTING[name], node, of)
         case ast.Call(
             ast.Attribute(of, "take"), [ast.Call(ast.Name("range") | ast.Attribute(_, "arange"), [_])]
         ):
-            return Step("first", node, of)
+            return LaterOperation("first", node, of)
         case ast.Call(ast.Attribute(of, "item"), [ast.Constant(0)]):
-            return Step("first", node, of)
+            return LaterOperation("first", node, of)
         case ast.Call(ast.Attribute(of, name)) | ast.Attribute(of, name) if name in _KEEPING:
-            return Step("keep", node, of)
+            return LaterOperation("keep", node, of)
         case ast.Attribute(of, name) if not hasattr(pd.DataFrame, name):  # a column
-            return Step("keep", node, of)
+            return LaterOperation("keep", node, of)
         case ast.ListComp(_, [ast.comprehension(_, of, [])]):
-            return Step("keep", node, of)
+            return LaterOperation("keep", node, of)
         case ast.Subscript(ast.Attribute(of, indexer), rows) if indexer in _INDEXERS:
             role = _role(rows.elts[0] if isinstance(rows, ast.Tuple) else rows)
             whole_rows = not isinstance(rows, ast.Tuple)
-            return Step(role if whole_rows or role == "reverse" else "keep", node, of) if role else None
+            return (
+                LaterOperation(role if whole_rows or role == "reverse" else "keep", node, of)
+                if role
+                else None
+            )
         case ast.Subscript(of, ast.Constant(str()) | ast.List([ast.Constant(str()), *_]) | ast.Name()):
-            return Step("keep", node, of)
+            return LaterOperation("keep", node, of)
         case ast.Subscript(of, rows) if role := _role(rows):
-            return Step(role, node, of)
+            return LaterOperation(role, node, of)
     return None
 
 

@@ -37,7 +37,7 @@ class Options:
 
 
 @dataclass
-class Outcome:
+class ClassOutcome:
     results: list[Result]
     before: dict[str, Marks]  # by student, as last published
     graded: int  # how many submissions had to be graded
@@ -63,7 +63,7 @@ class ClassRun:
         self._class = ClassResults(assignment, out)
         self._submissions: dict[str, Submission] = {}
 
-    def run(self) -> Outcome:
+    def run(self) -> ClassOutcome:
         results, out = self._class, self._class.store.out
         with results.current(lambda: self._tell(f"Waiting for another run that is using {out} ...")):
             self._submissions = {each.student: each for each in find_submissions(self._path, results.roster)}
@@ -84,7 +84,7 @@ class ClassRun:
             results.store.tidy(results.records.values())
             results.graded_roster = results.roster_hash()
             unchanged = max(len(self._submissions) - graded, 0)
-            return Outcome(published, before, graded, unchanged, messages_for_staff(results))
+            return ClassOutcome(published, before, graded, unchanged, messages_for_staff(results))
 
     def _carry_over(self) -> None:
         """A student who is not in this download keeps their work, unless it is here under a new id."""

@@ -8,7 +8,7 @@ from grader.errors import UsageError
 from grader.sandbox.host import Sandbox
 
 if TYPE_CHECKING:
-    from grader.grading.class_run import Outcome
+    from grader.grading.class_run import ClassOutcome
 
 _PRIVATE = (
     *("problems", "solution.py", "submissions", "quiz", "printed.json", ".git", ".grader-cache"),
@@ -23,7 +23,7 @@ def grade_class(
     tell: Callable[[str], None],
     progress: Callable[[int, int], None] = lambda done, of: None,
     **options: Any,
-) -> "Outcome":
+) -> "ClassOutcome":
     """`options` are those of `class_run.Options`."""
     if out.resolve().is_relative_to(path.resolve()) and not (path / config.name).exists():
         raise UsageError(f"The results folder {out} is inside {path}. Pass another --out.")

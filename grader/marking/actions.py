@@ -18,7 +18,7 @@ from grader.text import digest, plural
 
 
 @dataclass
-class Step:
+class UndoEntry:
     """One action, with what it takes to undo it."""
 
     place: Place  # that was on the screen
@@ -40,7 +40,7 @@ class Marker:
 
     def __init__(self, name: str, room: Classroom) -> None:
         self.name, self._room, self._graded = name, room, room.graded
-        self.steps: list[Step] = []
+        self.steps: list[UndoEntry] = []
 
     def toggle_item(self, shown: Place, places: list[Place], name: str) -> str:
         rubric = self._rubric(shown.problem)
@@ -119,7 +119,7 @@ class Marker:
         self._graded.follow_rubrics()
         return step.place, "Undone."
 
-    def _undo_rubric(self, step: Step, before: Rubric, after: Rubric) -> None:
+    def _undo_rubric(self, step: UndoEntry, before: Rubric, after: Rubric) -> None:
         problem = step.place.problem
         now = self._rubric(problem)
         edited = [name for name, item in after.items.items() if item != before.items.get(name)]
@@ -140,10 +140,10 @@ class Marker:
     def _scored(self, problem: str, mark: Mark) -> Mark:
         return self._rubric(problem).scored(mark) if mark.rubric_items else mark
 
-    def _change_rubric(self, shown: Place, start: RubricStart, items: dict[str, Item]) -> Step:
+    def _change_rubric(self, shown: Place, start: RubricStart, items: dict[str, Item]) -> UndoEntry:
         before = self._rubric(shown.problem)
         self._graded.rubrics.write(shown.problem, start, items)
-        self.steps.append(Step(shown, rubrics=(before, self._rubric(shown.problem))))
+        self.steps.append(UndoEntry(shown, rubrics=(before, self._rubric(shown.problem))))
         return self.steps[-1]
 
     def _give(self, shown: Place, places: list[Place], mark: Mark) -> str:
@@ -163,7 +163,7 @@ class Marker:
     def _save(self, shown: Place, places: list[Place], new: Callable[[Place, Mark], Mark]) -> str:
         marks: dict[Answer, Mark] = {place: new(place, self._room.mark(place)) for place in places}
         seen = {place: self._graded.decisions.own_mark(*place) for place in marks}
-        self.steps.append(Step(shown, self._graded.save_marks(marks, seen)))
+        self.steps.append(UndoEntry(shown, self._graded.save_marks(marks, seen)))
         return "Saved." if len(places) == 1 else f"Saved for {plural(len(places), 'student')}."
 
 

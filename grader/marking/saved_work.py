@@ -35,7 +35,7 @@ class Piece(Struct):
     image: str = ""  # a data: address
 
 
-class Cell(Struct):
+class SavedCell(Struct):
     number: int
     source: Piece
     outputs: list[Piece]
@@ -44,7 +44,7 @@ class Cell(Struct):
 
 class File(Struct):
     name: str
-    cells: list[Cell] = []
+    cells: list[SavedCell] = []
     content: Piece | None = None  # None for a notebook, and for what can only be downloaded
 
     def has_figure_in_answer(self) -> bool:
@@ -117,13 +117,13 @@ def _stored_cells(name: str, content: bytes) -> list[dict[str, Any]]:
         return []
 
 
-def _cell(number: int, stored: dict[str, Any], is_answer: bool = False) -> Cell:
+def _cell(number: int, stored: dict[str, Any], is_answer: bool = False) -> SavedCell:
     text = shorten(_text(stored.get("source")), _LONGEST_TEXT)
     if stored.get("cell_type") != "markdown":
-        return Cell(number, Piece(text), list(map(_output, _outputs(stored)[:_MOST_OUTPUTS])), is_answer)
+        return SavedCell(number, Piece(text), list(map(_output, _outputs(stored)[:_MOST_OUTPUTS])), is_answer)
     pasted = [_image_in({"data": each}) for each in _mapping(stored.get("attachments")).values()]
     pictures = [Piece(image=image) for image in pasted[:_MOST_OUTPUTS] if image]
-    return Cell(number, Piece(html=markdown(text)), pictures, is_answer)
+    return SavedCell(number, Piece(html=markdown(text)), pictures, is_answer)
 
 
 def _outputs(stored: dict[str, Any]) -> list[dict[str, Any]]:

@@ -45,7 +45,7 @@ class Plot(Struct):
     left_out: int  # points and centres that are not finite, or too far away to draw
 
 
-def plot(figure: Scatter | Sketch) -> Plot | sketches.Layout:
+def plot(figure: Scatter | Sketch) -> Plot | sketches.SketchLayout:
     return _scatter(figure) if isinstance(figure, Scatter) else sketches.lay_out(figure)
 
 

@@ -23,7 +23,7 @@ class Words(Struct):
     turn: int = 0  # degrees
 
 
-class Layout(Struct):
+class SketchLayout(Struct):
     width: int
     height: int
     frame: str
@@ -34,7 +34,7 @@ class Layout(Struct):
     legend: list[tuple[str, str]]
 
 
-def lay_out(sketch: Sketch) -> Layout:
+def lay_out(sketch: Sketch) -> SketchLayout:
     top = 8 + (LINE if sketch.heading else 0)
     left = (
         12
@@ -96,7 +96,7 @@ def lay_out(sketch: Sketch) -> Layout:
         f"M{x(at)} {top}V{bottom}" for at, _ in sketch.x_ticks
     ]
     image_left, image_top, image_right, image_bottom = sketch.png_box
-    return Layout(
+    return SketchLayout(
         width=WIDTH,
         height=height,
         frame="" if sketch.round else f"M{left} {top}V{bottom}H{right}V{top}z",

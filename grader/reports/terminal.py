@@ -168,8 +168,9 @@ def show_check(result: Result) -> None:
     """Leads with the first thing to fix, and keeps the rest to a line each."""
     first = min(filter(failures, result.problems), key=_is_not_started, default=None)
     said = failure_text(first) if first else ""
-    if first:
+    if first and len(result.problems) > 1:
         say("Fix this first:", bold=True)
+    if first:
         say(f"✗ {first.id}  {_visible(first)}   {case_title(failures(first)[0])}", fg="red", bold=True)
         say(said, 2)
     if first and len(result.problems) > 1:

@@ -16,7 +16,7 @@ from grader.assignment.importers.idioms import substituted
 from grader.assignment.importers.kernel import Answer, Kernel, described, evaluate
 from grader.assignment.importers.names import mentions, needed_from
 from grader.assignment.importers.splitting import Split
-from grader.assignment.importers.steps import Role, Step
+from grader.assignment.importers.steps import Role, TestStatement
 from grader.compare.rules import Criteria, Rules, compare
 from grader.kinds.code.comparing import by_test
 from grader.submissions.facts import study
@@ -29,11 +29,11 @@ class CaseWriter:
     kernel: Kernel
     scope: Scope
 
-    def one_case(self, steps: list[Step]) -> Case:
+    def one_case(self, steps: list[TestStatement]) -> Case:
         """For a test that shares its question's points with others."""
         return self._best(self._with_answers_in_place(steps), steps)
 
-    def several_cases(self, steps: list[Step]) -> list[Case]:
+    def several_cases(self, steps: list[TestStatement]) -> list[Case]:
         """For a test whose cases must all pass. Small cases tell a student more than one large one."""
         groups = self._groups(self._with_answers_in_place(steps))
         cases = [case for group in groups for case in self._cases_of(group)]
@@ -45,7 +45,7 @@ class CaseWriter:
         whole = [self.one_case(part) for part in ([visible, steps] if has_both else [steps])]
         return whole if not any(case.failure for case in whole) else cases
 
-    def _cases_of(self, group: list[Step]) -> list[Case]:
+    def _cases_of(self, group: list[TestStatement]) -> list[Case]:
         """One check that cannot be split does not take the others with it."""
         together = self._best(group, group)
         start = max((n + 1 for n, step in enumerate(group) if step.role is not Role.CONDITION), default=0)
@@ -56,7 +56,7 @@ class CaseWriter:
         is_better = any(case.how is not How.BESIDE for case in apart) and not any(c.failure for c in apart)
         return apart if is_better else [together]
 
-    def _best(self, steps: list[Step], as_written: list[Step]) -> Case:
+    def _best(self, steps: list[TestStatement], as_written: list[TestStatement]) -> Case:
         case = next((each for each in forms.split_forms(steps, self.scope) if not self._failure(each)), None)
         if case is None:
             case = forms.whole_form(as_written, self.scope)
@@ -79,7 +79,7 @@ class CaseWriter:
         except Exception as error:
             return described(error)
 
-    def _with_answers_in_place(self, steps: list[Step]) -> list[Step]:
+    def _with_answers_in_place(self, steps: list[TestStatement]) -> list[TestStatement]:
         """After `expected = [1, 4]`, the list stands where the name did, and stays with the grader."""
         steps = list(steps)
         for position in reversed(range(len(steps))):
@@ -99,7 +99,7 @@ class CaseWriter:
                         steps += rest[end:]
         return steps
 
-    def _only_judges_with(self, name: str, step: Step) -> bool:
+    def _only_judges_with(self, name: str, step: TestStatement) -> bool:
         if step.role is not Role.CONDITION:
             return False
         names = replace(self.scope.names, imported=self.scope.names.imported | {name: "math"})  # as if fixed
@@ -108,11 +108,11 @@ class CaseWriter:
         # With no value at all, the name is an input that the student's code may have changed.
         return bool(split.values) and not any(name in mentions(value) for value in split.values)
 
-    def _groups(self, steps: list[Step]) -> list[list[Step]]:
+    def _groups(self, steps: list[TestStatement]) -> list[list[TestStatement]]:
         """Runs of checks, each after the setup that it needs."""
-        groups: list[list[Step]] = []
-        earlier: list[Step] = []
-        setup: list[Step] = []
+        groups: list[list[TestStatement]] = []
+        earlier: list[TestStatement] = []
+        setup: list[TestStatement] = []
         is_fresh = False  # whether no check has used `setup` yet
         for (role, hidden), run in itertools.groupby(steps, lambda step: (step.role, step.hidden)):
             checks = list(run)
@@ -133,13 +133,13 @@ class CaseWriter:
             groups.append(_with_needed(earlier, setup))
         return groups or [steps]
 
-    def _cannot_fail(self, step: Step) -> bool:
+    def _cannot_fail(self, step: TestStatement) -> bool:
         calls = [part for part in ast.walk(step.node) if isinstance(part, ast.Call)]
         used = {name for call in calls for name in mentions(call)}
         return isinstance(step.node, ast.FunctionDef) or used.isdisjoint(self.scope.names.bound)
 
 
-def _with_needed(earlier: list[Step], steps: list[Step]) -> list[Step]:
+def _with_needed(earlier: list[TestStatement], steps: list[TestStatement]) -> list[TestStatement]:
     """Puts in front the earlier steps that set, or may change, what these use."""
     for step in reversed(earlier):
         needed, binds = needed_from(each.node for each in steps), study(step.node).binds

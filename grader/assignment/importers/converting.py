@@ -13,8 +13,8 @@ from grader.assignment.importers.idioms import expression
 from grader.assignment.importers.kernel import Kernel, described
 from grader.assignment.importers.leftovers import Later, Leftovers, bound_by, code_to_keep
 from grader.assignment.importers.names import Names, needed_from
-from grader.assignment.importers.original import Line, Original, Question, Test
-from grader.assignment.importers.steps import Role, Step, steps_of
+from grader.assignment.importers.original import Line, Original, OriginalQuestion, Test
+from grader.assignment.importers.steps import Role, TestStatement, steps_of
 from grader.assignment.notebook.cells import Cell, write_cells
 from grader.assignment.notebook.markers import blank_code
 from grader.submissions.sources import parse, read_source
@@ -95,7 +95,7 @@ class Converter:
             self.converted.failing_cells[cell.number] = described(errors[0])
             cell.metadata["tags"] = sorted({*cell.metadata.get("tags", []), "raises-exception"})
 
-    def _add_question(self, question: Question, position: int) -> None:
+    def _add_question(self, question: OriginalQuestion, position: int) -> None:
         # A question with one test can be cut into several cases, provided that all of them must pass.
         is_whole = question.all_or_nothing or len(question.tests) == 1
         problem = Problem(
@@ -142,7 +142,7 @@ class Converter:
         names = self.names.after(line.node for line in lines)
         return Scope(names, self.leftovers.imports | bound_by(_imports_in(lines)))
 
-    def _checks(self, steps: list[Step], scope: Scope, problem: Problem, test: Test) -> list[Case]:
+    def _checks(self, steps: list[TestStatement], scope: Scope, problem: Problem, test: Test) -> list[Case]:
         writer, is_hidden = CaseWriter(self.kernel, scope), any(line.hidden for line in test.lines)
         used = needed_from(step.node for step in steps)
         if used.isdisjoint(self.names.bound) and (imported := sorted(used & self.imported_by_students)):
@@ -160,11 +160,11 @@ class Converter:
             return [Case(How.BESIDE, f"{self.answers[-1]} is not ...", expect="True", hidden=is_hidden)]
         return writer.several_cases(kept) if problem.all_or_nothing else [writer.one_case(kept)]
 
-    def _always_holds(self, step: Step, scope: Scope) -> bool:
+    def _always_holds(self, step: TestStatement, scope: Scope) -> bool:
         is_fixed = step.role is Role.CONDITION and scope.names.is_fixed(step.node)
         return is_fixed and not self.kernel.ask(scope.code([step.node])).error
 
-    def _partial_credit(self, steps: list[Step], scope: Scope, problem: Problem) -> list[Case]:
+    def _partial_credit(self, steps: list[TestStatement], scope: Scope, problem: Problem) -> list[Case]:
         """In nbgrader, a test cell that ends with a number earns that many points."""
         if not (self.original.tests_are_cells and steps and isinstance(steps[-1].node, ast.Expr)):
             return []
@@ -205,8 +205,8 @@ def _imports_in(lines: list[Line]) -> list[ast.stmt]:
     return [line.node for line in lines if isinstance(line.node, (ast.Import, ast.ImportFrom))]
 
 
-def _statements(part: Cell | Question) -> list[ast.stmt]:
-    if isinstance(part, Question):
+def _statements(part: Cell | OriginalQuestion) -> list[ast.stmt]:
+    if isinstance(part, OriginalQuestion):
         return [line.node for test in part.tests for line in test.lines]
     if part.kind != "code":
         return []

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from grader.assignment.importers.original import Original, Question
+from grader.assignment.importers.original import Original, OriginalQuestion
 from grader.assignment.notebook.cells import Cell
 from grader.assignment.notebook.handout import links
 from grader.text import decode
@@ -50,7 +50,7 @@ def files_in(paths: Iterable[str], names: Iterable[str]) -> set[str]:
 
 def _code_of(original: Original) -> Iterator[str]:
     for part in original.parts:
-        if isinstance(part, Question):
+        if isinstance(part, OriginalQuestion):
             yield from (ast.unparse(line.node) for test in part.tests for line in test.lines)
         elif part.kind == "code":
             yield part.text

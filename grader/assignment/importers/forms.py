@@ -10,7 +10,7 @@ from enum import Enum
 
 from grader.assignment.importers.names import Names, mentions, needed_from
 from grader.assignment.importers.splitting import Split, as_equality, asks_a_question
-from grader.assignment.importers.steps import Role, Step
+from grader.assignment.importers.steps import Role, TestStatement
 
 ONE_VALUE_ARRAYS = {"ignore": "dimensions"}
 _LONGEST_LINE = 90
@@ -52,7 +52,7 @@ class Scope:
         return "\n".join([*imports, *map(_as_code, nodes)])
 
 
-def split_forms(steps: list[Step], scope: Scope) -> Iterator[Case]:
+def split_forms(steps: list[TestStatement], scope: Scope) -> Iterator[Case]:
     """Those in which the grader's process judges."""
     checks = [step for step in steps if step.role is not Role.SETUP]
     if not checks or steps[-1].role is Role.SETUP:
@@ -62,11 +62,11 @@ def split_forms(steps: list[Step], scope: Scope) -> Iterator[Case]:
             yield from _compared(steps, scope)
         yield _by_condition(steps, scope)
     match checks:
-        case [Step(Role.RAISES, ast.Try(body, [ast.ExceptHandler(ast.Name(exception))]))]:
+        case [TestStatement(Role.RAISES, ast.Try(body, [ast.ExceptHandler(ast.Name(exception))]))]:
             yield Case(How.COMPARED, scope.code([*(s.node for s in steps[:-1]), *body]), raises=exception)
 
 
-def _compared(steps: list[Step], scope: Scope) -> Iterator[Case]:
+def _compared(steps: list[TestStatement], scope: Scope) -> Iterator[Case]:
     values: list[ast.expr] = []
     answers, setups, takes_arrays = [], [], False
     for step in steps:
@@ -106,7 +106,7 @@ def _may_be_one_value_array(value: ast.expr, answer: ast.expr, scope: Scope) -> 
     return is_a_scalar and not is_no_array and not asks_a_question(value, scope.names)
 
 
-def _by_condition(steps: list[Step], scope: Scope) -> Case:
+def _by_condition(steps: list[TestStatement], scope: Scope) -> Case:
     split, setups = Split(scope.names), []
     lines: list[ast.stmt] = []
     for step in steps:
@@ -130,11 +130,11 @@ def _by_condition(steps: list[Step], scope: Scope) -> Case:
     return Case(_how(How.CONDITION, split.values, scope), _call(setups, split.values, scope), test=test)
 
 
-def hints_of(steps: list[Step]) -> list[str]:
+def hints_of(steps: list[TestStatement]) -> list[str]:
     return list(dict.fromkeys(step.hint for step in steps if step.role is not Role.SETUP))
 
 
-def _with_message(step: Step, steps: list[Step]) -> ast.stmt:
+def _with_message(step: TestStatement, steps: list[TestStatement]) -> ast.stmt:
     """A copy of its statement. A hint that is not the whole case's goes in the assert that it is for."""
     node = copy.copy(step.node)
     if isinstance(node, ast.Assert) and step.hint and len(hints_of(steps)) > 1:
@@ -171,7 +171,7 @@ def _call(setups: list[tuple[int, ast.stmt]], values: list[ast.expr], scope: Sco
     return scope.code([*nodes, ast.Expr(_together(values))])
 
 
-def whole_form(steps: list[Step], scope: Scope) -> Case:
+def whole_form(steps: list[TestStatement], scope: Scope) -> Case:
     """The test as it was written."""
     code = scope.code([_with_message(step, steps) for step in steps])
     ending = "\nNone  # it passes if nothing above raises" if isinstance(steps[-1].node, ast.Expr) else ""

@@ -15,7 +15,7 @@ from grader.assignment.importers import nbgrader, otter
 from grader.assignment.importers.converting import Converted, Converter
 from grader.assignment.importers.files import files_for, files_in, move_paths_inside, named_in
 from grader.assignment.importers.names import unused_name
-from grader.assignment.importers.original import Original, Question, read_saved
+from grader.assignment.importers.original import Original, OriginalQuestion, read_saved
 from grader.assignment.loading import RESERVED_IDS
 from grader.assignment.notebook.cells import Cell
 from grader.errors import UsageError
@@ -35,7 +35,7 @@ def import_source(path: Path) -> Imported:
     if not hasattr(os, "fork"):
         raise UsageError("Importing needs Linux or macOS. On Windows, run it in WSL.")
     original = _read(path)
-    _settle_ids([part for part in original.parts if isinstance(part, Question)])
+    _settle_ids([part for part in original.parts if isinstance(part, OriginalQuestion)])
     files = files_for(original)
     for name in {name.partition("/")[0] for name in files.contents} & _OUR_NAMES:
         raise UsageError(f"{path.with_name(name)} has a name that a course needs for itself. Rename it.")
@@ -77,7 +77,7 @@ def _read(path: Path) -> Original:
     )
 
 
-def _settle_ids(questions: list[Question]) -> None:
+def _settle_ids(questions: list[OriginalQuestion]) -> None:
     """An id stays as it is wherever it can, since the old handouts have it."""
     taken = set(RESERVED_IDS)
     for question in questions:

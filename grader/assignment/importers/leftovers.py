@@ -12,16 +12,16 @@ from grader.assignment.importers import autotests
 from grader.assignment.importers.forms import Scope
 from grader.assignment.importers.names import mentions, needed_from
 from grader.assignment.importers.original import Line
-from grader.assignment.importers.steps import Step
+from grader.assignment.importers.steps import TestStatement
 from grader.submissions.facts import study
 
 
 @dataclass
 class Leftovers:
     imports: set[str] = field(default_factory=set)  # the names that tests have imported
-    steps: list[Step] = field(default_factory=list)  # their functions and hidden lines
+    steps: list[TestStatement] = field(default_factory=list)  # their functions and hidden lines
 
-    def add(self, setup: list[Step]) -> None:
+    def add(self, setup: list[TestStatement]) -> None:
         self.forget(bound_by([step.node for step in setup]))
         self.steps += [step for step in setup if step.hidden or isinstance(step.node, ast.FunctionDef)]
 

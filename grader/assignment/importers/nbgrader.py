@@ -13,7 +13,7 @@ from grader.assignment.importers import autotests
 from grader.assignment.importers.original import (
     Line,
     Original,
-    Question,
+    OriginalQuestion,
     SavedNotebook,
     Test,
     as_model_answer,
@@ -86,7 +86,7 @@ def _autotest_templates(saved: SavedNotebook) -> dict[str, Any]:
         raise UsageError(f"{path} does not hold nbgrader's templates for Python ({error!r}).") from None
 
 
-def _parts_of(saved: SavedNotebook, cell: Cell, markers: _Markers) -> Iterator[Cell | Question]:
+def _parts_of(saved: SavedNotebook, cell: Cell, markers: _Markers) -> Iterator[Cell | OriginalQuestion]:
     role = _role(cell)
     has_points = role.get("grade") or role.get("task")
     text, scheme = without_regions(cell.text, markers.begin_mark_scheme, markers.end_mark_scheme)
@@ -101,9 +101,9 @@ def _parts_of(saved: SavedNotebook, cell: Cell, markers: _Markers) -> Iterator[C
         yield replace(_question(saved, cell), rubric=f"{scheme}\n{tests}".strip())
 
 
-def _question(saved: SavedNotebook, cell: Cell) -> Question:
+def _question(saved: SavedNotebook, cell: Cell) -> OriginalQuestion:
     try:
-        return Question(str(_role(cell)["grade_id"]), float(_role(cell).get("points") or 0))
+        return OriginalQuestion(str(_role(cell)["grade_id"]), float(_role(cell).get("points") or 0))
     except (KeyError, ValueError):
         raise saved.error(cell, "this cell is graded, so it needs an id and a number of points.") from None
 
@@ -133,7 +133,7 @@ def _marker_line(match: re.Match[str], form: str) -> str:
     return "\n".join(lines)
 
 
-def _tested(saved: SavedNotebook, cell: Cell, markers: _Markers) -> Question:
+def _tested(saved: SavedNotebook, cell: Cell, markers: _Markers) -> OriginalQuestion:
     question = _question(saved, cell)
     hidden_rows, is_hidden = set(), False
     for row, line in enumerate(cell.text.split("\n"), 1):

@@ -35,7 +35,7 @@ class Test:
 
 
 @dataclass
-class Question:
+class OriginalQuestion:
     """Stands among the cells at the place where the question ends."""
 
     id: str
@@ -51,7 +51,7 @@ class Question:
 class Original:
     tool: str
     path: Path
-    parts: list[Cell | Question]
+    parts: list[Cell | OriginalQuestion]
     files: list[str] = field(default_factory=list)  # that the tool would copy, by path from the notebook
     secret_files: list[str] = field(default_factory=list)  # that it would keep from students
     before_each_cell: str = ""

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from grader.assignment.importers import otter_tests
-from grader.assignment.importers.original import Original, Question, SavedNotebook, as_model_answer
+from grader.assignment.importers.original import Original, OriginalQuestion, SavedNotebook, as_model_answer
 from grader.assignment.importers.otter_cells import BOUNDARY, IGNORED_CELL, in_current_form, without_otter
 from grader.assignment.notebook.cells import Cell
 from grader.errors import UsageError
@@ -42,9 +42,11 @@ def read(saved: SavedNotebook) -> Original:
     if _has_blocks(cells):
         are_functions = _section(config, "tests").get("ok_format") is False
         parts = _parts_from_blocks(saved, cells, are_functions)
-        if not any(isinstance(part, Question) and part.tests for part in parts):
+        if not any(isinstance(part, OriginalQuestion) and part.tests for part in parts):
             stored = _stored_questions(saved)  # old versions left the blocks in the notebook that they wrote
-            parts = [stored.get(part.id, part) if isinstance(part, Question) else part for part in parts]
+            parts = [
+                stored.get(part.id, part) if isinstance(part, OriginalQuestion) else part for part in parts
+            ]
     else:
         parts = _parts_from_checks(saved, cells)
     original = Original("Otter", saved.path, parts)
@@ -52,7 +54,9 @@ def read(saved: SavedNotebook) -> Original:
     original.secret_files = config.get("autograder_files") or []
     _add_seed(original, config)
     settings = config | _section(config, "generate")
-    if settings.get("points_possible") == sum(part.points for part in parts if isinstance(part, Question)):
+    if settings.get("points_possible") == sum(
+        part.points for part in parts if isinstance(part, OriginalQuestion)
+    ):
         del settings["points_possible"]
     original.notes = [
         note.format(settings[key]) for key, note in _NOT_CARRIED_OVER.items() if settings.get(key)
@@ -100,8 +104,10 @@ def _assignment_config(saved: SavedNotebook, cells: list[Cell]) -> dict[str, Any
     return config
 
 
-def _parts_from_blocks(saved: SavedNotebook, cells: list[Cell], are_functions: bool) -> list[Cell | Question]:
-    parts: list[Cell | Question] = []
+def _parts_from_blocks(
+    saved: SavedNotebook, cells: list[Cell], are_functions: bool
+) -> list[Cell | OriginalQuestion]:
+    parts: list[Cell | OriginalQuestion] = []
     blocks: list[str] = []  # those that are open, the innermost last
     question = None
     for cell in cells:
@@ -148,7 +154,7 @@ def _test_in(saved: SavedNotebook, cell: Cell, are_functions: bool) -> otter_tes
         raise saved.error(cell, f"this test cannot be read ({error}). Fix it.") from None
 
 
-def _closed(saved: SavedNotebook, found: _OpenQuestion) -> list[Question]:
+def _closed(saved: SavedNotebook, found: _OpenQuestion) -> list[OriginalQuestion]:
     if found.config.get("name") is None:
         raise saved.error(found.start, "this question has no `name`. Give it one.")
     id, points, is_manual = str(found.config["name"]), found.config.get("points"), found.config.get("manual")
@@ -156,8 +162,8 @@ def _closed(saved: SavedNotebook, found: _OpenQuestion) -> list[Question]:
         if found.tests:
             tested = otter_tests.question_of(id, found.config, found.tests)
             note = f"it is both tested and manual, and its points are with `{id}`"
-            return [tested, Question(f"{id}_manual", 0, notes=[note])] if is_manual else [tested]
-        question = Question(id, float(sum(points) if isinstance(points, list) else points or 0))
+            return [tested, OriginalQuestion(f"{id}_manual", 0, notes=[note])] if is_manual else [tested]
+        question = OriginalQuestion(id, float(sum(points) if isinstance(points, list) else points or 0))
     except _BAD_INPUT as error:
         raise saved.error(found.start, f"the points of `{id}` cannot be worked out: {error}.") from None
     if not is_manual:
@@ -176,7 +182,7 @@ def _stored_tests(saved: SavedNotebook) -> dict[str, Any]:
     return stored
 
 
-def _stored_questions(saved: SavedNotebook) -> dict[str, Question]:
+def _stored_questions(saved: SavedNotebook) -> dict[str, OriginalQuestion]:
     questions = {}
     for id, stored in _stored_tests(saved).items():
         try:
@@ -186,7 +192,7 @@ def _stored_questions(saved: SavedNotebook) -> dict[str, Question]:
     return questions
 
 
-def _parts_from_checks(saved: SavedNotebook, cells: list[Cell]) -> list[Cell | Question]:
+def _parts_from_checks(saved: SavedNotebook, cells: list[Cell]) -> list[Cell | OriginalQuestion]:
     """A question ends at its last check. Otter runs the tests that have none at the end of the notebook."""
     questions = _stored_questions(saved)
     # Otter also stores a written question as a test with no cases, which must not be listed a second time.
@@ -200,11 +206,11 @@ def _parts_from_checks(saved: SavedNotebook, cells: list[Cell]) -> list[Cell | Q
                     cell, f"`{id}` is checked here, but tests/{id}.py is missing. Put it there."
                 )
             places[id] = cell.number
-    parts: list[Cell | Question] = []
+    parts: list[Cell | OriginalQuestion] = []
     for cell in cells:
         if _ends_written_question(cell):
             note = "this notebook holds neither its name nor its points, so it is worth 0"
-            parts.append(Question(f"written_{cell.number}", 0, notes=[note]))
+            parts.append(OriginalQuestion(f"written_{cell.number}", 0, notes=[note]))
         if kept := without_otter(cell):
             tagged = "otter_assign_solution_cell" in cell.metadata.get("tags", [])
             parts.append(_model_answer(kept) if tagged and cell.kind != "code" else kept)

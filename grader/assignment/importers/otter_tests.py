@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from grader.assignment.importers.original import Line, Question, Test
+from grader.assignment.importers.original import Line, OriginalQuestion, Test
 from grader.submissions.sources import parse
 
 _CONFIG = re.compile(
@@ -93,7 +93,7 @@ def _configured(test: Test, config: dict[str, Any]) -> OtterTest:
     return OtterTest(test, config.get("points"), str(config.get("success_message") or ""))
 
 
-def from_file(id: str, stored: str | dict[str, Any]) -> Question:
+def from_file(id: str, stored: str | dict[str, Any]) -> OriginalQuestion:
     """From a file in tests/, or the same in a notebook's metadata. The file is read, and never run."""
     if isinstance(stored, dict):
         return _from_ok_dictionary(id, stored)
@@ -118,7 +118,7 @@ def from_file(id: str, stored: str | dict[str, Any]) -> Question:
     return question_of(id, settings, tests)
 
 
-def _from_ok_dictionary(id: str, stored: dict[str, Any]) -> Question:
+def _from_ok_dictionary(id: str, stored: dict[str, Any]) -> OriginalQuestion:
     tests = []
     for suite in stored["suites"]:
         for case in suite["cases"]:
@@ -143,11 +143,11 @@ def _doctest_lines(example: doctest.Example) -> list[Line]:
     return lines
 
 
-def question_of(id: str, config: dict[str, Any], tests: list[OtterTest]) -> Question:
+def question_of(id: str, config: dict[str, Any], tests: list[OtterTest]) -> OriginalQuestion:
     weights = _points_of_each(config.get("points"), [each.points for each in tests])
     for each, weight in zip(tests, weights, strict=True):
         each.test.weight = weight
-    question = Question(id, round(sum(weights), 5), [each.test for each in tests])
+    question = OriginalQuestion(id, round(sum(weights), 5), [each.test for each in tests])
     question.all_or_nothing = bool(config.get("all_or_nothing"))
     if any(each.success_message for each in tests):
         question.notes.append("its success messages are left out, since a case that passes shows none")

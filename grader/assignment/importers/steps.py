@@ -22,7 +22,7 @@ class Role(Enum):
 
 
 @dataclass
-class Step:
+class TestStatement:
     role: Role
     node: ast.stmt
     hidden: bool
@@ -36,9 +36,9 @@ class Step:
         return self.node.test if isinstance(self.node, ast.Assert) else self.node.value
 
 
-def steps_of(lines: list[Line], names: Names) -> list[Step]:
+def steps_of(lines: list[Line], names: Names) -> list[TestStatement]:
     """Imports are left out: `names` has them, and each case writes those that it needs."""
-    steps: list[Step] = []
+    steps: list[TestStatement] = []
     listings: dict[str, ast.expr] = {}  # `known = dir()` is only ever there to ask `"x" in known`
     for line in lines:
         match line.node:
@@ -52,8 +52,8 @@ def steps_of(lines: list[Line], names: Names) -> list[Step]:
     return steps
 
 
-def _steps(node: ast.stmt, hidden: bool, names: Names, hint: str = "") -> list[Step]:
-    def each_of(nodes: list[ast.stmt], hint: str = hint) -> list[Step]:
+def _steps(node: ast.stmt, hidden: bool, names: Names, hint: str = "") -> list[TestStatement]:
+    def each_of(nodes: list[ast.stmt], hint: str = hint) -> list[TestStatement]:
         return [step for node in nodes for step in _steps(node, hidden, names, hint)]
 
     if _only_talks([node]) or _is_replaceable_import(node):
@@ -61,11 +61,11 @@ def _steps(node: ast.stmt, hidden: bool, names: Names, hint: str = "") -> list[S
     match node:
         case ast.Assert(condition, message):
             return [
-                Step(Role.CONDITION, ast.Assert(part, None), hidden, _words(message) or hint)
+                TestStatement(Role.CONDITION, ast.Assert(part, None), hidden, _words(message) or hint)
                 for part in _conjuncts(condition, names)
             ]
         case ast.Expr(ast.Call(function)) if is_library_assertion(function, names):
-            return [Step(Role.CONDITION, node, hidden, hint)]
+            return [TestStatement(Role.CONDITION, node, hidden, hint)]
         case ast.If(failed, [ast.Assign([ast.Name(name)], words), ast.Raise(ast.expr() as error)], otherwise):
             return each_of([ast.If(failed, [ast.Raise(substituted(error, {name: words}))], otherwise)])
         case ast.If(failed, [*talk, ast.Raise(error)], otherwise) if _only_talks(talk):
@@ -79,14 +79,14 @@ def _steps(node: ast.stmt, hidden: bool, names: Names, hint: str = "") -> list[S
         case ast.Try([*_, ast.Expr()], [ast.ExceptHandler(ast.Name(name), body=talk)], otherwise, []) if (
             _only_talks(talk) and _fails(otherwise) and hasattr(builtins, name)
         ):
-            return [Step(Role.RAISES, node, hidden, hint)]
+            return [TestStatement(Role.RAISES, node, hidden, hint)]
         case ast.For(ast.Name(name), ast.List(items) | ast.Tuple(items), body, []) if (
             0 < len(items) <= _LONGEST_LOOP
             and all(isinstance(item, ast.Constant) for item in items)
             and all(isinstance(statement, ast.Assert) for statement in body)
         ):
             return each_of([substituted(statement, {name: item}) for item in items for statement in body])
-    return [Step(Role.TANGLED if _holds_a_check(node) else Role.SETUP, node, hidden, hint)]
+    return [TestStatement(Role.TANGLED if _holds_a_check(node) else Role.SETUP, node, hidden, hint)]
 
 
 def is_library_assertion(function: ast.expr, names: Names) -> bool:

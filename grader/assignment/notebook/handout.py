@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from grader.assignment.notebook.cells import Cell
 from grader.assignment.notebook.markers import Blanked, blank_code, blank_markdown
-from grader.assignment.notebook.solved import Question, SolvedNotebook
+from grader.assignment.notebook.solved import NotebookQuestion, SolvedNotebook
 from grader.kinds import answer, base, manual, quiz
 from grader.kinds.placeholders import fill_markdown
 from grader.submissions import written
@@ -65,7 +65,7 @@ def _for_students(cell: Cell) -> Cell | None:
     )
 
 
-def _question_cells(question: Question, spec: base.Spec, key: base.Key | None) -> list[Cell]:
+def _question_cells(question: NotebookQuestion, spec: base.Spec, key: base.Key | None) -> list[Cell]:
     cells = list(filter(None, map(_for_students, question.cells)))
     solved = {cell.number for cell in question.cells if cell.kind == "code" and blanked(cell).solution}
     to_fill_in = [cell for cell in cells if cell.number in solved]
@@ -84,7 +84,7 @@ def _question_cells(question: Question, spec: base.Spec, key: base.Key | None) -
     return [*cells, Cell("code", f"grader.check({json.dumps(question.id, ensure_ascii=False)})", number)]
 
 
-def _with_answer_cell(question: Question, cells: list[Cell], code: list[Cell]) -> list[Cell]:
+def _with_answer_cell(question: NotebookQuestion, cells: list[Cell], code: list[Cell]) -> list[Cell]:
     text = written.blank_answer(question.id, has_code=bool(code))
     reply = Cell("markdown", text, question.end.number)
     for position, cell in enumerate([reply, *code]):
@@ -97,7 +97,9 @@ def _with_answer_cell(question: Question, cells: list[Cell], code: list[Cell]) -
     return [*cells, reply]
 
 
-def _with_quiz_cells(question: Question, cells: list[Cell], asked: base.Question | None) -> list[Cell]:
+def _with_quiz_cells(
+    question: NotebookQuestion, cells: list[Cell], asked: base.Question | None
+) -> list[Cell]:
     asked, number = asked or base.Question(), question.end.number
     choices = "\n".join(f"- **{letter}**: {choice}" for letter, choice in asked.choices.items())
     parts = [asked.text, asked.code and f"```python\n{asked.code}\n```", choices]

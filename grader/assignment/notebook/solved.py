@@ -18,7 +18,7 @@ _NEARLY_A_PROBLEM_LINE = re.compile(r"^[ \t#]*(%%[ \t]*|%)problems?\b", re.IGNOR
 
 
 @dataclass
-class Question:
+class NotebookQuestion:
     id: str
     cells: list[Cell]  # since the previous question
     end: Cell  # the `%%problem` cell
@@ -45,8 +45,8 @@ class SolvedNotebook:
         return Path(os.path.abspath(self.path)).parent
 
     @cached_property
-    def questions(self) -> dict[str, Question]:
-        questions: dict[str, Question] = {}
+    def questions(self) -> dict[str, NotebookQuestion]:
+        questions: dict[str, NotebookQuestion] = {}
         since: list[Cell] = []
         for cell in self.cells:
             id = self._problem_ended_by(cell)
@@ -56,7 +56,7 @@ class SolvedNotebook:
             if id in questions:
                 earlier = questions[id].end.number
                 raise self.error(cell, f"cell {earlier} is also `%%problem {id}`. Give one another id.")
-            questions[id], since = Question(id, since, cell), []
+            questions[id], since = NotebookQuestion(id, since, cell), []
         return questions
 
     def error(self, cell: Cell, message: str, line: int | None = None) -> UsageError:
