@@ -1,6 +1,7 @@
 """`python run.py example` grades the example class; `python run.py test` runs the tests.
 
-Each first sets up .venv, if it is missing or pyproject.toml has changed. `lint` runs the other checks.
+Each first sets up .venv, if it is missing or pyproject.toml has changed. `slow` runs the long tests,
+and `lint` the other checks.
 """
 
 import os
@@ -12,9 +13,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PYTEST = ["-m", "pytest", "-q", "-n", "auto", "--dist", "loadfile"]
 TASKS = {  # the extras that each needs, and its commands
     "example": ("", [["-m", "grader", "submissions"]]),
-    "test": ("[test]", [["-m", "pytest", "-q", "-n", "auto", "--dist", "loadfile"]]),
+    "test": ("[test]", [[*PYTEST, "-m", "not slow"]]),
+    "slow": ("[test]", [[*PYTEST, "-m", "slow"]]),
     "lint": (
         "[test,lint]",
         [

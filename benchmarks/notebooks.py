@@ -47,7 +47,7 @@ def plain_loop(folder: Path) -> float:
 @click.argument("kinds", nargs=-1, type=click.Choice(KINDS))
 @venv_option
 @click.option("--students", "size", type=click.IntRange(1), default=100)
-@click.option("--few", type=click.IntRange(0), default=8, help="How many the peers get. 0 leaves them out.")
+@click.option("--few", type=click.IntRange(0), default=6, help="How many the peers get. 0 leaves them out.")
 def main(kinds: tuple[str, ...], environment: Path | None, size: int, few: int) -> None:
     os.environ["MPLBACKEND"] = "agg"
     rows, peers = [], PEERS if few else {}

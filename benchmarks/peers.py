@@ -70,7 +70,7 @@ def time_peer(peer: Peer, bench: Bench) -> tuple[float, Marks]:
 @click.argument("tools", nargs=-1, type=click.Choice(list(PEERS)))
 @venv_option
 @click.option("--students", "size", type=click.IntRange(1, 10_000), default=500, help="For grader and Pedal.")
-@click.option("--few", type=click.IntRange(1), default=20, help="How many of them the slower peers get.")
+@click.option("--few", type=click.IntRange(1), default=10, help="How many of them the slower peers get.")
 def main(tools: tuple[str, ...], environment: Path | None, size: int, few: int) -> None:
     peers, students = {name: PEERS[name] for name in tools or PEERS}, make_class(size)
     with workspace() as folder:

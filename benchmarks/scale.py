@@ -1,4 +1,4 @@
-"""How grading scales: with notebooks, heavy problems, large classes, endless loops, regrades and pages.
+"""How grading scales: with notebooks, heavy problems, large classes, endless loops and regrades.
 
     python benchmarks/scale.py [ROW]... [--students N] [--limit SECONDS]
 
@@ -7,7 +7,6 @@ Every run but the regrade is the real command, cold, with every default report.
 
 import contextlib
 import functools
-import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -32,8 +31,6 @@ def quantize(image, k, seed, max_iter):
     centers, labels, _ = kmeans(image.reshape(-1, 3), np.random.uniform(0, 1, (k, 3)), max_iter)
     return centers[labels].reshape(image.shape)
 """
-_IMPORT_PAGES = "from grader.cli import main; from grader.reports import dashboard, pages"
-_BLANK_PAGES = "pages.student_page = pages.staff_page = dashboard.index_page = lambda *_, **__: ''"
 
 
 @dataclass
@@ -123,20 +120,7 @@ def regrade(setting: Setting) -> Rows:
     yield f"{setting.size} scripts again, unchanged", f"{taken:.2f} s", f"{taken / first:.2f} × the first run"
 
 
-def pages(setting: Setting) -> Rows:
-    """Both runs import the pages first, so that they differ only in rendering."""
-    course = setting.course("pages", make_class(setting.size))
-    full, blank = (
-        cold(course, [sys.executable, "-c", f"{_IMPORT_PAGES}; {change}; main()", "submissions"])
-        for change in ("pass", _BLANK_PAGES)
-    )
-    if any(page.stat().st_size for page in course.glob("results/**/*.html")):
-        sys.exit("Some pages were still rendered. Bring _BLANK_PAGES up to date.")
-    share = f"pages add {full / blank - 1:.0%} ({full:.2f} s with them)"
-    yield f"{setting.size} scripts, pages left blank", f"{blank:.2f} s", share
-
-
-ROWS = {row.__name__: row for row in (notebooks, photograph, large, endless, regrade, pages)}
+ROWS = {row.__name__: row for row in (notebooks, photograph, large, endless, regrade)}
 
 
 @click.command(help=__doc__)

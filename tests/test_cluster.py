@@ -9,8 +9,9 @@ import pytest
 from courses import doubling, small_course
 from helpers import command, environment, grader, grades, result
 from machines import NO_SANDBOX, linux_only
+from sharing import sharing_course
 
-pytestmark = linux_only
+pytestmark = [linux_only, pytest.mark.slow]
 
 
 @pytest.fixture
@@ -69,6 +70,11 @@ def test_a_lost_worker_costs_no_grade_and_an_unconfined_one_is_refused(tmp_path,
     assert run.wait(120) == 0
     assert grades(course) == grades(course, "local")
     assert result(course, "s0")["isolation"] == "landlock+seccomp"
+
+    sharing = sharing_course(tmp_path / "sharing")
+    grader("submissions", "--scheduler", address, "--jobs", 1, cwd=sharing)
+    assert [grades(sharing)["g_right"][id] for id in ("cost", "was_shared")] == ["1", "1"]
+    assert [grades(sharing)["f_brings_other_data"][id] for id in ("cost", "was_shared")] == ["0", "0"]
 
     workers[1].kill()
     dask("worker", "--no-nanny", prelude=NO_SANDBOX)

@@ -67,6 +67,7 @@ def test_the_comparison_on_the_architecture_page():
 
 @linux_only
 @pytest.mark.parametrize(("service", "schema"), [("github", "github-workflows"), ("gitlab", "gitlab-ci")])
+@pytest.mark.slow
 def test_the_official_workflows_grade_cloned_repositories(tmp_path, service, schema):
     path = ROOT / f"docs/ci/official-{service}.yml"
     ours = [ROOT / ".github/workflows/tests.yml"] * (service == "github")
@@ -92,6 +93,7 @@ def test_the_official_workflows_grade_cloned_repositories(tmp_path, service, sch
     assert grades(course)["ann"]["total"] == "5"
 
 
+@pytest.mark.slow
 def test_the_classroom_50_script(tmp_path):
     grader("release", tmp_path / "bundle/kit", cwd=small_course(tmp_path / "course"))
     script = (ROOT / "docs/ci/autograder.py").read_bytes()

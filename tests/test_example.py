@@ -51,15 +51,18 @@ def marks(course):
 
 
 @pytest.mark.parametrize(("id", "name"), names(RIGHT))
+@pytest.mark.slow
 def test_a_right_solution_earns_full_marks(marks, id, name):
     assert marks[f"right-{id}-{name}"].share == 1
 
 
 @pytest.mark.parametrize(("id", "name"), names(WRONG))
+@pytest.mark.slow
 def test_a_wrong_solution_does_not(marks, id, name):
     assert marks[f"wrong-{id}-{name}"].share < 1
 
 
+@pytest.mark.slow
 def test_the_code_problems_verify_and_catch_every_mutant(course):
     printed = grader("verify", "--only", CODE_PROBLEMS, cwd=course).stdout
     assert "10 problems verified" in printed

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from helpers import ROOT, grader, write
 from machines import isolating
 from notebooks import cells_of, saved
@@ -66,6 +67,7 @@ def test_the_wrong_file_is_explained_and_our_own_limit_gives_no_score(tmp_path):
     assert report(tmp_path / "deep", {"a/" * 30 + "hw.py": "size = 1"}, status=3) is None
 
 
+@pytest.mark.slow
 def test_a_submission_that_runs_out_of_time_keeps_the_marks_that_it_earned(tmp_path):
     course = {
         "config.yaml": "title: T\nnotebook: hw.ipynb\nlimits: {cpu_seconds: 1000}",

@@ -18,6 +18,7 @@ from machines import NO_FORK, NO_LANDLOCK, NO_SANDBOX, isolating, linux_only, op
 from grader.sandbox.confinement.back_ends import Seatbelt
 
 pytestmark = isolating
+slow = pytest.mark.slow
 NOBODY = 65534
 
 # Each sample is the start of the body of `double`. One that is refused would earn full marks if it worked.
@@ -40,9 +41,11 @@ def place():
     scope="module",
     params=[
         pytest.param(("", None, "landlock+seccomp"), id="landlock", marks=linux_only),
-        pytest.param((NO_FORK, None, "landlock+seccomp"), id="no fork", marks=linux_only),
-        pytest.param(("", NOBODY, "landlock+seccomp"), id="ordinary user", marks=root_only),
-        pytest.param((NO_LANDLOCK, None, "user+seccomp"), id="root without Landlock", marks=root_only),
+        pytest.param((NO_FORK, None, "landlock+seccomp"), id="no fork", marks=[linux_only, slow]),
+        pytest.param(("", NOBODY, "landlock+seccomp"), id="ordinary user", marks=[root_only, slow]),
+        pytest.param(
+            (NO_LANDLOCK, None, "user+seccomp"), id="root without Landlock", marks=[root_only, slow]
+        ),
     ],
 )
 def graded(request, place):
@@ -107,6 +110,7 @@ def test_honest_code_still_works(graded):
     [pytest.param("", marks=linux_only), pytest.param(NO_LANDLOCK, marks=root_only)],
     ids=["landlock", "user"],
 )
+@pytest.mark.slow
 def test_the_gradescope_zip_grades_in_a_mock_tree(place, tmp_path, prelude):
     folder, python, environment = place
     root = Path(tempfile.mkdtemp(dir=folder))

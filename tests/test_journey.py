@@ -42,6 +42,7 @@ def fresh_python(folder):
 
 
 @linux_only
+@pytest.mark.slow
 def test_from_a_new_course_to_the_official_run(tmp_path):
     source = tmp_path / "source"
     unwanted = shutil.ignore_patterns(".*", "results", "tests", "__pycache__")

@@ -66,6 +66,7 @@ def test_a_kit_adds_at_most_60_mb_to_numpy_and_pandas(kit):
 
 
 @linux_only
+@pytest.mark.slow
 def test_a_check_needs_only_the_kits_requirements(kit, tmp_path):
     packages = closure([*requirements(kit), "pip"])
     assert packages.isdisjoint({"ipython", "matplotlib", "scipy", "scikit-learn", "flask"})
@@ -87,6 +88,7 @@ def test_a_check_needs_only_the_kits_requirements(kit, tmp_path):
 
 
 @linux_only
+@pytest.mark.slow
 def test_one_cell_and_the_zip_set_up_a_notebook_on_a_hub(kit, tmp_path):
     student = StudentsPython(tmp_path / "venv", closure([*requirements(kit), "pip", "ipykernel"]))
     earlier_grader = {

@@ -116,6 +116,7 @@ def marks(course, id="why"):
         return {row["student"]: (row["score"], row["marker"]) for row in rows if row["problem"] == id}
 
 
+@pytest.mark.slow
 def test_two_markers_mark_a_class_by_keyboard_through_a_restart_to_the_gradebook(course, browser):
     with running(course) as (app, address):
         kim, raj = sign_in(browser, address, "Kim"), sign_in(browser, address, "Raj")

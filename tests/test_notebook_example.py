@@ -14,6 +14,7 @@ def course(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_it_verifies_and_its_kit_gives_no_answer_away(course):
     printed = grader("verify", cwd=course).stdout
     assert "11 problems verified" in printed and "values in the kit earns full marks" not in printed

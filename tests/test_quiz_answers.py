@@ -409,6 +409,7 @@ def damaged(rng, text):
     return text
 
 
+@pytest.mark.slow
 def test_damaged_answers_always_get_a_verdict():
     rng = random.Random(3)
     samples = [*RIGHT.items(), *[("kmeans_by_hand", [SIX_POINTS])] * 8]

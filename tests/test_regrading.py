@@ -154,11 +154,13 @@ def busy(tmp_path_factory):
 
 @linux_only
 @pytest.mark.parametrize("victim", ["grader", "server", "child", "ctrl-c", "second run"])
+@pytest.mark.slow
 def test_a_disturbed_run_ends_with_the_grades_of_a_quiet_one(busy, victim):
     disturb(busy, victim, victim, random.Random(victim))
 
 
 @linux_only
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_and_records_nothing_wrong(busy):
     small_files = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, -1))"
     assert "Error" in grader("submissions", "--out", "full", cwd=busy, prelude=small_files, status=3).stderr

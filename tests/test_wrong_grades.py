@@ -30,6 +30,7 @@ def test_a_failure_has_its_own_status_and_costs_only_its_problem(course, verdict
     assert (row["double"], row["total"]) == (("1.5", "4.5") if verdict.endswith("_once") else ("0", "3"))
 
 
+@pytest.mark.slow
 def test_the_same_holds_without_a_fork_server(course, tmp_path):
     """Each process then starts its own Python, so one student of each kind is enough."""
     chosen = {"stubborn", "segfault", "hoarder", "printer", "forger", "zeroes_input", "echo_later"}
