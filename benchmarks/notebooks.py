@@ -65,13 +65,13 @@ def main(kinds: tuple[str, ...], environment: Path | None, size: int, few: int) 
             row.append(f"{loop:.1f} ({loop / ours:.2f}×)")
             for name, set_up in peers.items():
                 bench = Bench(top / f"{kind}-{name}", environment / "bin", students[:few])
-                taken, their_marks = set_up(course, bench).timed(bench)
+                taken, their_marks = set_up(course, bench).timed(bench, runs=1)
                 confirm(bench.students, their_marks, follows_through=False)
                 taken *= size / len(bench.students)
                 row.append(f"{taken:.0f} ({taken / ours:.0f}×)")
             rows.append(row)
     header = ["Class", "Opening", "grader", "Plain loop", *(f"{name} {versions[name]}" for name in peers)]
-    scaled = f" The peers graded {few}, and their times are scaled up." if peers else ""
+    scaled = f" The peers graded {few} once, and their times are scaled up." if peers else ""
     print_table(header, rows, f"Seconds for {size} students.{scaled}")
 
 

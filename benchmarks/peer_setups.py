@@ -135,10 +135,10 @@ class Plan:
     commands: list[Command]  # timed, as many at a time as there are cores
     marks: Callable[[list[str]], Marks]  # from the commands' outputs
 
-    def timed(self, bench: Bench) -> tuple[float, Marks]:
+    def timed(self, bench: Bench, runs: int = 3) -> tuple[float, Marks]:
         outputs: list[list[str]] = []
         with ThreadPoolExecutor(CORES) as pool:
-            taken = seconds(lambda: outputs.append(list(pool.map(bench.run, self.commands))))
+            taken = seconds(lambda: outputs.append(list(pool.map(bench.run, self.commands))), runs=runs)
         return taken, self.marks(outputs[-1])
 
 

@@ -104,6 +104,7 @@ class Unexplained(Struct, frozen=True):
     at: int  # the number of the file's statements that had run
     trial: int  # that it fails
     gist: str  # of what it gave there
+    seconds: float = 0  # of CPU time, to work the answer out once
 
 
 class Flag(Struct, frozen=True):

@@ -40,20 +40,21 @@ _MOST_CONFIRMED = 3  # edits that are tried on every input
 _MOST_REPLAYED = 6  # top-level statements
 _MOST_CODE = 5_000  # characters in a statement
 _SMALL_INPUT = 2_000_000  # bytes, with the expected value
-_CALL_SECONDS, _NOTEBOOK_SECONDS = 1, 5  # what took longer while it was marked is not run again
+_NOTEBOOK_SECONDS = 5  # what took longer while it was marked is not run again
 _BRIEFLY, _IN_FULL = (0.2, 2_000), (2.0, 10**9)  # the seconds, and the laps of `while`, for one attempt
 _MOST_TIMEOUTS = 2
 
 
 class Budget(NamedTuple):
-    """It is not counted in seconds, so that a busy machine gives the same hints."""
+    """Quick code meets the counts first, so a busy machine gives it the same hints."""
 
     edits: int
+    seconds: float  # of CPU time, for all of them
     bytes: int  # of inputs or data files, counted once for each edit
 
 
-IN_A_CLASS = Budget(60, 50_000_000)
-ALONE = Budget(200, 1_000_000_000)
+IN_A_CLASS = Budget(60, 0.15, 50_000_000)
+ALONE = Budget(200, 10, 1_000_000_000)
 
 
 class _Fix(NamedTuple):
@@ -72,14 +73,17 @@ def unexplained(result: ProblemResult, evidence: Evidence) -> Unexplained | None
     for n in sorted(failing, key=lambda n: (key.cases[key.trials[n].case].hidden, len(key.trials[n].inputs))):
         outcome, trace = evidence.outcomes[n], evidence.traces[n]
         steps = trace.statements.values()
-        if outcome.seconds > _CALL_SECONDS or sum(step.seconds for step in steps) > _NOTEBOOK_SECONDS:
+        if sum(step.seconds for step in steps) > _NOTEBOOK_SECONDS:
             return None
         if any(step.status not in ("returned", "raised") for step in steps):
             return None
         if outcome.status == "missing" and not failures_behind(evidence.sight, trace, outcome, key.names):
             return None
         if not _is_plainly_right(key, n, outcome):
-            return Unexplained(source.name, at, n, _gist(outcome))
+            start = Unexplained(source.name, at, n, _gist(outcome))
+            own = [trace.statements.get(each) for each in _Search(evidence.sight, [], start).replayed]
+            call = min(each.seconds for each in evidence.outcomes)  # a first call also pays for warming up
+            return replace(start, seconds=call + sum(each.seconds for each in own if each))
     return None
 
 
@@ -97,6 +101,8 @@ def with_faulty_line(
     position = [key.id for key in keys].index(result.id)
     source = next(each for each in work.sources if each.name == result.unexplained.file)
     sight = Sight(keys[position], source, result.unexplained.at)
+    if result.unexplained.seconds * _FEWEST_EDITS > budget.seconds:
+        return result
     search = _Search(sight, keys[:position], result.unexplained)
     if unconfined and not search.is_harmless():
         return result
@@ -181,7 +187,9 @@ class _Search:
         program = next(each.program for each in plans if not each.program.altered)
         self.files = {cell: file for file, cell in program.cells.items()}
         after = program.looks[0].after
-        program.looks = [Look(after, presence(key).questions, lambda ask: self._try_edits(ask, count))]
+        program.looks = [
+            Look(after, presence(key).questions, lambda ask: self._try_edits(ask, count, budget.seconds))
+        ]
         runner.run(program)
         return self.fix
 
@@ -191,11 +199,13 @@ class _Search:
         every = dict.fromkeys([*(self.replayed[::-1] if worked_out else []), *self.definitions[::-1]])
         return [each for each in every if len(each.text) < _MOST_CODE]
 
-    def _try_edits(self, ask: Ask, count: int) -> None:
+    def _try_edits(self, ask: Ask, count: int, seconds: float) -> None:
         key, number = self.sight.key, self.start.trial
         (unedited,) = ask([self._question(number, self._code(), _IN_FULL)])
         # Unless it fails here as it did when it was marked, a pass could be down to something else.
         if _gist(unedited) != self.start.gist or is_right(key, key.trials[number], unedited):
+            return
+        if self.replayed and unedited.seconds > seconds / 2:  # its tables are slow to copy for each edit
             return
         wrong, timeouts, confirmed = {unedited.value}, 0, 0
         candidates = islice(self._candidates(unedited), count)
@@ -203,6 +213,7 @@ class _Search:
             outcomes = ask([self._question(number, code, _BRIEFLY) for _, code in batch])
             for (fix, code), outcome in zip(batch, outcomes, strict=True):
                 timeouts += outcome.status == "time"
+                seconds -= outcome.seconds
                 if outcome.value in wrong and outcome.value and not key.unchanged:
                     continue
                 if not self._passes(number, outcome, unedited):
@@ -212,7 +223,7 @@ class _Search:
                     return
                 else:
                     confirmed += 1
-            if timeouts >= _MOST_TIMEOUTS or confirmed >= _MOST_CONFIRMED:
+            if timeouts >= _MOST_TIMEOUTS or confirmed >= _MOST_CONFIRMED or seconds < 0:
                 return
 
     def _passes(self, number: int, outcome: Outcome, unedited: Outcome) -> bool:

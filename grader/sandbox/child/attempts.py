@@ -50,6 +50,7 @@ def _perform(attempt: Attempt, namespace: dict[str, Any]) -> Outcome:
         return observed.outcome
     outcome = calls.perform(call, namespace)
     outcome.calls = sorted({*outcome.calls, *observed.outcome.calls})
+    outcome.seconds += observed.outcome.seconds
     return outcome
 
 
