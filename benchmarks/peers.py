@@ -77,6 +77,8 @@ def main(tools: tuple[str, ...], environment: Path | None, size: int, few: int) 
         environment = environment or folder / "venv"
         versions = install(environment, {peer.package for peer in peers.values()})
         course = write_course(folder / "grader")
+        with open(course / "config.yaml", "a") as config:
+            config.write("\nfollow_through: false\n")  # the others have none, and the marks must agree
         write_scripts(course / "submissions", students)
         taken = cold(course)
         our_rate, our_marks = size / taken, marks(course)
