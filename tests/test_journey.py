@@ -164,7 +164,9 @@ def test_check_gives_the_visible_verdicts_of_the_official_run(kit):
         passed = sum(case["status"] == "passed" for case in visible)
         assert printed.startswith(f"✗ double  {passed}/3 cases   {first['name']}\n")
         assert (
-            first["detail"]["message"] in printed and first["hint"].partition("\n")[0] in printed and "1 hidden case" in printed
+            first["detail"]["message"] in printed
+            and first["hint"].partition("\n")[0] in printed
+            and "1 hidden case" in printed
         )
 
 

@@ -21,6 +21,7 @@ from grader.sandbox.protocol import Outcome, Setup, Trim, frame
 
 _MOST_KEPT = 48  # processes
 _TRUSTED_STARTS = 8  # past this many different sets of files, only code that was seen twice is shared
+_MOST_GUESSES = 4  # for one start: the same statements under other limits are another opening
 _GUESS_SECONDS = 5  # for a statement that nobody has run yet, since a handout may loop for ever on purpose
 _WORTH_KEEPING = 0.01  # CPU seconds saved for each student
 _SHARE_OF_CLASS = 1 / 3  # so that two friends cannot get code of their own run in a shared process
@@ -56,7 +57,7 @@ class _Family:
     refused: set[bytes] = field(default_factory=set)
     stack: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
     lock: threading.Lock = field(default_factory=threading.Lock)
-    has_guessed: bool = False  # that the handout's statements are common
+    guessed: set[bytes] = field(default_factory=set)  # to be common, since they are the handout's
     uses: int = 0
     deaths: int = 0  # of students' copies, each of which costs a second run
     is_broken: bool = False
@@ -139,7 +140,11 @@ class Openings:
         """The length of the longest opening that is kept already, or is common and slow enough to keep."""
         want = have = _longest_kept(family, names)
         least = 1 if by_staff else max(2, self.students * _SHARE_OF_CLASS)
-        guess, family.has_guessed = 0 if family.has_guessed else handed_out, True
+        guess = min(handed_out, len(names) - 1)
+        if names[guess] in family.guessed or len(family.guessed) >= _MOST_GUESSES:
+            guess = 0
+        elif guess:
+            family.guessed.add(names[guess])
         for name in names[have + 1 :]:
             if name in family.refused or (self._seen[name] < least and want >= guess):
                 break
