@@ -24,6 +24,7 @@ from grader.submissions.sources import compile_statement, parse, read_source
 from grader.text import shorten
 
 _NOT_IN_THE_SANDBOX = {"socket.connect", "socket.getaddrinfo", "subprocess.Popen", "os.system"}
+_PLAIN_NUMBERS: Any = False if np.__version__.startswith("1.") else "1.25"  # np.float64(1.5) is shown as 1.5
 _LARGEST_VALUE = 5_000_000  # bytes that are worth bringing back for each student
 _SCALARS = (numbers.Number, np.generic, str, bytes, type(None), pd.Timestamp, pd.Timedelta)
 _TABLES = (np.ndarray, pd.DataFrame, pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
@@ -92,7 +93,7 @@ class Kernel:
             self.names.update({"np": np, "pd": pd} | self.names)
             with contextlib.redirect_stdout(printed):
                 value = evaluate(code, self.names)
-            with np.printoptions(legacy="1.25"):  # which shows np.float64(1.5) as 1.5
+            with np.printoptions(legacy=_PLAIN_NUMBERS):
                 shown = repr(value) if isinstance(value, np.generic) else ""
             return Answer(printed=printed.getvalue(), shown=shown or repr(value), data=_as_data(value))
         except (Exception, SystemExit) as error:

@@ -34,7 +34,8 @@ class BackEnd:
         # An installed wheel carries the example course, solutions included.
         example = [Path(folder, "grader", "example") for folder in _python_folders()]
         example.append(Path(sysconfig.get_path("stdlib"), "site-packages", "grader", "example"))
-        self.secrets = [path.resolve() for path in [*map(Path, secrets), *example] if path.exists()]
+        # The results folder may not exist yet, since the fork server starts before anything else.
+        self.secrets = [path.resolve() for path in [*map(Path, secrets), *filter(Path.exists, example)]]
 
     def prepare(self, scratch: str, shared: bool) -> Enter:
         """Build the rules once. A `shared` child may only read its scratch folder."""

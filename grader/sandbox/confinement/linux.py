@@ -78,7 +78,7 @@ class OtherUser(BackEnd):
         return os.geteuid() == 0 and seccomp.available()
 
     def prepare(self, scratch: str, shared: bool) -> Enter:
-        for secret in self.secrets:
+        for secret in filter(os.path.exists, self.secrets):
             mode = secret.stat().st_mode
             needed = any(path.is_relative_to(secret) for path, _ in self.readable())
             if not (needed or mode & stat.S_ISVTX):  # never close Python itself, or a folder like /tmp
