@@ -15,7 +15,7 @@ from grader.sandbox import scratch
 from grader.sandbox.connection import Connection
 from grader.sandbox.launching import spawn_child
 from grader.sandbox.openings import Openings
-from grader.sandbox.protocol import LIBRARIES, Isolation, Setup
+from grader.sandbox.protocol import Isolation, Setup, in_import_order
 from grader.sandbox.servers import Servers
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ class Sandbox:
     def expect(self, libraries: set[str]) -> None:
         """Start to import these now, since children will want them."""
         if self._servers:
-            self._servers.get(Setup(tuple(name for name in LIBRARIES if name in libraries))).tell("warm")
+            self._servers.get(Setup(in_import_order(libraries))).tell("warm")
 
     def child(self, setup: Setup) -> contextlib.AbstractContextManager[Connection]:
         """A new confined process with an empty scratch folder. It is killed on the way out."""

@@ -166,6 +166,11 @@ LIBRARIES = {
 }
 
 
+def in_import_order(libraries: set[str]) -> tuple[str, ...]:
+    """Those that a fork server imports, as `Setup` lists them."""
+    return tuple(name for name in LIBRARIES if name in libraries)
+
+
 def plain_name(path: str) -> str:
     """What `C:\\hw\\Data (1).csv` and a URL that ends in `data.csv?raw=1` have in common."""
     name = re.split(r"[/\\]", path.partition("?")[0])[-1].lower().replace("%20", " ")

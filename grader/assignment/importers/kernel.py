@@ -20,10 +20,10 @@ import pandas as pd
 
 from grader import wire
 from grader.assignment.notebook.cells import Cell, write_cells
+from grader.assignment.notebook.rehearsal import NOT_IN_THE_SANDBOX
 from grader.submissions.sources import compile_statement, parse, read_source
 from grader.text import shorten
 
-_NOT_IN_THE_SANDBOX = {"socket.connect", "socket.getaddrinfo", "subprocess.Popen", "os.system"}
 _PLAIN_NUMBERS: Any = False if np.__version__.startswith("1.") else "1.25"  # np.float64(1.5) is shown as 1.5
 _LARGEST_VALUE = 5_000_000  # bytes that are worth bringing back for each student
 _SCALARS = (numbers.Number, np.generic, str, bytes, type(None), pd.Timestamp, pd.Timedelta)
@@ -132,5 +132,5 @@ def _is_plain(value: Any) -> bool:
 
 
 def _refuse_what_the_sandbox_would(event: str, _: tuple[Any, ...]) -> None:
-    if event in _NOT_IN_THE_SANDBOX:
+    if event in NOT_IN_THE_SANDBOX:
         raise PermissionError(f"{event} is not available to graded code")

@@ -23,7 +23,7 @@ from grader.assignment.notebook.reading_calls import paths_read_by
 from grader.submissions.sources import Statement, compile_statement, read_source
 
 _EVENTS = {"open", "sqlite3.connect", "os.listdir", "os.scandir", "import"}
-_NOT_IN_THE_SANDBOX = {"socket.connect", "socket.getaddrinfo", "subprocess.Popen", "os.system"}
+NOT_IN_THE_SANDBOX = {"socket.connect", "socket.getaddrinfo", "subprocess.Popen", "os.system"}
 
 
 class Request(msgspec.Struct):
@@ -100,7 +100,7 @@ class _Rehearsal:
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if not self.watching:
             return
-        if event in _NOT_IN_THE_SANDBOX:
+        if event in NOT_IN_THE_SANDBOX:
             raise PermissionError(f"{event} is not available to graded code")
         if event not in _EVENTS or isinstance(arguments[0], int):
             return

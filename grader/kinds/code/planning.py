@@ -15,7 +15,7 @@ from grader.kinds.code.files import scratch_files
 from grader.kinds.code.key import Key
 from grader.kinds.code.questions import MB, Part, parts_of, presence
 from grader.sandbox.connection import Request
-from grader.sandbox.protocol import LIBRARIES, MAX_VALUE_BYTES, Export, Outcome, Replace, Setup, frame
+from grader.sandbox.protocol import MAX_VALUE_BYTES, Export, Outcome, Replace, Setup, frame, in_import_order
 from grader.submissions.sources import Source
 from grader.submissions.work import Work
 
@@ -97,9 +97,7 @@ def plan(
         layout = layouts(source, key.cell_seconds, key.cell_memory_mb * MB, key.before_each_cell)
         before = len(_put_in_before(work, Sight(key, source, at), substitutions))
         for part in [only] if only else parts_of(key):
-            libraries = tuple(
-                name for name in LIBRARIES if name in layout.libraries or name in part.libraries
-            )
+            libraries = in_import_order(layout.libraries | part.libraries)
             setup = Setup(libraries, tuple(sorted({*key.require, *key.forbid})))
             setting = (layout, setup, part.is_secret, *sorted(part.data.items()))
             if setting not in plans:
